@@ -1,0 +1,1 @@
+"""Trees, paths, rough sets and forecasts on plain arrays."""

@@ -1,0 +1,1 @@
+"""Due dates, the priority W and the plan solver on plain values."""

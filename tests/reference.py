@@ -1,0 +1,14 @@
+"""Public data and other tools' answers, which live beside the checkout and are never committed."""
+
+from pathlib import Path
+
+import pytest
+
+REFERENCE_DIR = Path(__file__).resolve().parents[2] / "shared"
+
+
+def reference_file(name):
+    path = REFERENCE_DIR / name
+    if not path.exists():
+        pytest.skip(f"{name} is not beside this checkout")
+    return path
