@@ -1,0 +1,37 @@
+"""How typed and imported names are tidied and matched."""
+
+import hashlib
+import unicodedata
+
+PLACEHOLDERS = frozenset({"", "na", "n/a", "/", "-"})
+KEY_LENGTH = 200
+NAME_LENGTH = 200
+CONTENT_LENGTH = 2000
+
+# Zero-width characters ride along in pasted text, and PostgreSQL cannot store NUL.
+_INVISIBLE = dict.fromkeys([0x00, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF])
+
+
+def clean_name(text: str) -> str:
+    """The spelling to show: stray spaces and line breaks gone, and placeholders empty."""
+    name = " ".join((text if text.isprintable() else text.translate(_INVISIBLE)).split())
+    return "" if len(name) <= 3 and _fold(name) in PLACEHOLDERS else name
+
+
+def name_key(text: str) -> str:
+    """What two spellings of one name share, whatever their letter case, width and spaces."""
+    key = _fold(clean_name(text))
+    if len(key) <= KEY_LENGTH:
+        return key
+    # An index entry has a size limit, so a long text ends in a digest of the whole.
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    return key[: KEY_LENGTH - len(digest)] + digest
+
+
+def _fold(name: str) -> str:
+    words = unicodedata.normalize("NFKC", name).casefold().split()
+    key = words[0] if words else ""
+    for word in words[1:]:
+        # Chinese is padded for alignment (车  号), but "1 23" and "12 3" are different names.
+        key += f" {word}" if key[-1] < "\u2e80" and word[0] < "\u2e80" else word
+    return key
