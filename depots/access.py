@@ -1,0 +1,86 @@
+"""Who may do what in a depot. Pages and the API both come through `access_to`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django_htmx.middleware import HtmxDetails
+
+from depots.models import Depot, Membership, Role, User
+
+View = Callable[..., HttpResponseBase]
+
+
+@dataclass(frozen=True)
+class Access:
+    user: User
+    depot: Depot
+    role: Role
+    foreman_of_id: int | None = None
+
+    def allows(self, role: Role) -> bool:
+        return self.role >= role
+
+    def require(self, role: Role) -> None:
+        if not self.allows(role):
+            raise PermissionDenied
+
+    @property
+    def is_dispatcher(self) -> bool:
+        return self.allows(Role.DISPATCHER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.allows(Role.ADMIN)
+
+
+class DepotRequest(HttpRequest):
+    """What a view under `depot_view` receives."""
+
+    user: User
+    depot: Depot
+    access: Access
+    htmx: HtmxDetails
+
+
+def access_to(depot_id: int, user: User, role: Role = Role.STAFF) -> Access:
+    """404 for an outsider, who should not learn that the depot exists; 403 for too low a role."""
+    depot = get_object_or_404(Depot.objects.visible_to(user), pk=depot_id)
+    if user.is_superuser:
+        return Access(user, depot, Role.ADMIN)
+    member = Membership.objects.get(user=user, depot=depot)
+    access = Access(user, depot, Role(member.role), member.foreman_of_id)
+    access.require(role)
+    return access
+
+
+def depot_view(role: Role) -> Callable[[View], View]:
+    """Admit members of at least `role`, and call `view(request, depot, ...)` in the depot's zone."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: DepotRequest, depot_id: int, **kwargs: Any) -> HttpResponseBase:
+            request.access = access_to(depot_id, request.user, role)
+            request.depot = request.access.depot
+            with timezone.override(request.depot.zone):
+                return view(request, request.depot, **kwargs)
+
+        guarded.required_role = role  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate
+
+
+def superuser_view(view: View) -> View:
+    @wraps(view)
+    def guarded(request: DepotRequest, **kwargs: Any) -> HttpResponseBase:
+        if not request.user.is_superuser:
+            raise PermissionDenied
+        return view(request, **kwargs)
+
+    return guarded

@@ -1,0 +1,38 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class User(AbstractUser):
+    """A superuser runs the installation and is an admin of every depot."""
+
+    # One field, because given and family names come in either order.
+    name = models.CharField(_("Full name"), max_length=150, blank=True)
+    first_name = None  # type: ignore[assignment]
+    last_name = None  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the lower ones may."""
+
+    STAFF = 1, _("Depot staff")
+    DISPATCHER = 2, _("Dispatcher")
+    ADMIN = 3, _("Admin")
+
+
+class Membership(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    depot = models.ForeignKey("depots.Depot", models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(_("Role"), choices=Role, default=Role.STAFF)
+    foreman_of = models.ForeignKey(
+        "depots.Team", models.PROTECT, null=True, blank=True, verbose_name=_("Foreman of")
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "depot", name="one_role_per_depot")]
+
+    def __str__(self) -> str:
+        return str(self.user)

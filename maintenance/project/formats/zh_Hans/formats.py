@@ -1,0 +1,1 @@
+from maintenance.project.formats.common import *  # noqa: F403

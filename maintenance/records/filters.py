@@ -1,0 +1,106 @@
+"""The forms that read a selection from a URL."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from depots.fields import DayInput, DepotForm, NameField
+from depots.models import Depot, Locomotive
+from depots.names import name_key
+from maintenance.records.models import Content, Record
+from maintenance.records.selection import DIMENSIONS, UNASSIGNED, select
+
+FAULT_STATES = [(1, _("Fault")), (0, _("No fault"))]
+
+
+class DimensionField(NameField):
+    """A name to filter by, where "unassigned" is a value too."""
+
+    def __init__(self, key: str, *, listed: bool) -> None:
+        super().__init__(DIMENSIONS[key], inactive_too=True, required=False)
+        self.listed = listed
+        if not listed:
+            self.widget = forms.HiddenInput()
+
+    def to_python(self, value: Any) -> Any:
+        return UNASSIGNED if value == UNASSIGNED else super().to_python(value)
+
+
+class SelectionForm(DepotForm):
+    """Dates and names. Those not in `listed` come from links, and show as removable chips."""
+
+    listed: tuple[str, ...] = ("locomotive", "model", "team")
+
+    def __init__(self, data: Any, *, depot: Depot, **kwargs: Any) -> None:
+        super().__init__(data, depot=depot, **kwargs)
+        own = self.fields
+        self.fields = {
+            "from": forms.DateField(label=_("From"), required=False, widget=DayInput),
+            "to": forms.DateField(label=_("To"), required=False, widget=DayInput),
+        }
+        for key in dict.fromkeys([*self.listed, *DIMENSIONS]):
+            listed = key in self.listed and data.get(key) != UNASSIGNED
+            self.fields[key] = field = DimensionField(key, listed=listed)
+            field.limit_to(depot)
+        self.fields.update(own)
+
+    def clean(self) -> None:
+        first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
+        if first and last and first > last:
+            self.add_error("to", _("The last date comes before the first."))
+
+    def selection(self) -> dict[str, Any]:
+        chosen = {key: self.cleaned_data.get(key) for key in ("from", "to", *DIMENSIONS)}
+        return {
+            key: None if value == UNASSIGNED else getattr(value, "pk", value)
+            for key, value in chosen.items()
+            if value
+        }
+
+    def chips(self) -> list[dict[str, Any]]:
+        chips = []
+        for key, field in self.fields.items():
+            if field.widget.is_hidden and (value := self.cleaned_data.get(key)):
+                without = self.data.copy()  # type: ignore[attr-defined]
+                without.pop(key)
+                without.pop("page", None)
+                shown = _("unassigned") if value == UNASSIGNED else value
+                chips.append({"label": field.label, "value": shown, "without": without.urlencode()})
+        return chips
+
+
+class RecordFilter(SelectionForm):
+    listed = ("locomotive", "team", "component")
+
+    fault = forms.TypedChoiceField(
+        label=_("Fault state"),
+        choices=[("", _("All")), *FAULT_STATES],
+        coerce=lambda value: value == "1",
+        empty_value=None,
+        required=False,
+    )
+    q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
+    voided = forms.BooleanField(label=_("Voided only"), required=False)
+    batch = forms.IntegerField(
+        label=_("Import"), required=False, min_value=1, max_value=2**31, widget=forms.HiddenInput
+    )
+
+    def records(self) -> QuerySet[Record]:
+        if not self.is_valid():
+            return Record.objects.none()
+        selection = self.selection()
+        for key in ("fault", "batch"):
+            if self.cleaned_data[key] is not None:
+                selection[key] = self.cleaned_data[key]
+        records = select(self.depot, selection, voided=self.cleaned_data["voided"])
+        for word in self.cleaned_data["q"].split():
+            named = {"depot": self.depot, "key__contains": name_key(word) or word}
+            records = records.filter(
+                Q(ticket__icontains=word)
+                | Q(content__in=Content.objects.filter(**named))
+                | Q(locomotive__in=Locomotive.objects.filter(**named))
+                | Q(component__in=DIMENSIONS["component"].objects.filter(**named))
+            )
+        return records

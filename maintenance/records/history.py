@@ -1,0 +1,30 @@
+"""A record's changes, field by field, for people to read."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from maintenance.records.models import VALUE_FIELDS, Form, Record, RecordValues
+
+
+def readable(values: RecordValues) -> dict[str, Any]:
+    shown = values.values()
+    shown["fault"] = _("Fault") if values.fault else _("No fault")
+    shown["form"] = Form(values.form).label if values.form else ""
+    return {
+        Record._meta.get_field(name).verbose_name: "—" if shown[name] in (None, "") else shown[name]  # type: ignore[union-attr]
+        for name in VALUE_FIELDS
+    }
+
+
+def changes(record: Record) -> list[dict[str, Any]]:
+    """Newest first, each with its version and the (field, before, after) that differ."""
+    versions = list(record.versions.select_related("changed_by"))
+    states = [readable(values) for values in [*versions, record]]
+    return [
+        {
+            "version": version,
+            "fields": [(name, old, after[name]) for name, old in before.items() if old != after[name]],
+        }
+        for version, before, after in zip(versions, states, states[1:], strict=False)
+    ][::-1]

@@ -1,0 +1,87 @@
+"""Which records a page is about, and the links that open them.
+
+A selection is a dict whose keys are the record list's URL parameters: `from` and `to` (dates, both
+included), `fault`, `batch`, and the keys of `DIMENSIONS` (an id, or None for "unassigned").
+"""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import DateField, F, Func, QuerySet
+from django.urls import reverse
+
+from depots.models import (
+    Component,
+    Depot,
+    Level,
+    Locomotive,
+    LocomotiveModel,
+    Named,
+    Subgroup,
+    Team,
+)
+from maintenance.records.models import Content, Record
+
+Selection = Mapping[str, Any]
+
+UNASSIGNED = "none"
+DIMENSIONS: dict[str, type[Named]] = {
+    "team": Team,
+    "component": Component,
+    "subgroup": Subgroup,
+    "content": Content,
+    "model": LocomotiveModel,
+    "level": Level,
+    "locomotive": Locomotive,
+}
+
+
+class ScannedDate(Func):
+    """The date column, hidden from SQLite's planner by its documented unary plus.
+
+    Given a date range, it would take the date index and then sort, which is ten times slower
+    than filtering the index that is already in path order.
+    """
+
+    template = "%(expressions)s"
+    output_field = DateField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s", **extra)
+
+
+def select(
+    depot: Depot, selection: Selection, *, by_path: bool = False, voided: bool = False
+) -> QuerySet[Record]:
+    """The depot's standing records in `selection`. Say `by_path` when grouping them by path."""
+    records = Record.with_voided.filter(depot=depot, voided_at__isnull=not voided)
+    scan = by_path and "locomotive" not in selection
+    records = records.alias(day=ScannedDate("date") if scan else F("date"))
+    for key, value in selection.items():
+        if key == "from":
+            records = records.filter(day__gte=value)
+        elif key == "to":
+            records = records.filter(day__lte=value)
+        elif key == "model":
+            fleet = Locomotive.objects.filter(depot=depot, model=value)
+            records = records.filter(locomotive__in=fleet)
+        elif key == "fault":
+            # As a list, so that it is an equality that an index can seek, not a bare column.
+            records = records.filter(fault__in=[value])
+        else:
+            records = records.filter(**{key: value})
+    return records
+
+
+def query_string(selection: Selection) -> str:
+    def spelt(value: Any) -> Any:
+        if value is None:
+            return UNASSIGNED
+        return int(value) if isinstance(value, bool) else getattr(value, "pk", value)
+
+    return urlencode({key: spelt(value) for key, value in selection.items()})
+
+
+def records_url(depot: Depot, selection: Selection) -> str:
+    return f"{reverse('records:list', args=[depot.pk])}?{query_string(selection)}"

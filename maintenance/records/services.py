@@ -1,0 +1,130 @@
+"""Every write to single records. Values are keyed by `VALUE_FIELDS`, with names as instances."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from depots.audit import audit
+from depots.errors import Refusal
+from depots.models import Depot, Named, User
+from maintenance.records.models import (
+    MAX_HOURS,
+    TICKET_LENGTH,
+    Content,
+    Record,
+    RecordVersion,
+)
+
+EARLIEST_DATE = dt.date(1950, 1, 1)
+
+Values = Mapping[str, Any]
+
+
+def add_records(depot: Depot, user: User | None, rows: Iterable[Values]) -> list[Record]:
+    """Store all of the rows or none. `content` may be text."""
+    with depot.writing():
+        records = [Record(depot=depot, created_by=user, **_resolved(depot, row)) for row in rows]
+        for record in records:
+            _check(record, depot)
+        Record.objects.bulk_create(records, batch_size=500)
+        depot.touch()
+    return records
+
+
+def add_record(depot: Depot, user: User | None, values: Values) -> Record:
+    return add_records(depot, user, [values])[0]
+
+
+def correct_record(record: Record, user: User | None, changes: Values, reason: str = "") -> Record:
+    """Refused if the stored record has changed since `record.edition`."""
+    depot = record.depot
+    with depot.writing():
+        stored = _unchanged(record)
+        if stored.voided_at:
+            raise Refusal(_("This record is voided. Reinstate it first."))
+        before = stored.values()
+        for name, value in _resolved(depot, changes).items():
+            setattr(stored, name, value)
+        if stored.values() != before:
+            _check(stored, depot)
+            _save_change(stored, user, RecordVersion.Action.CORRECTED, before, reason)
+    return stored
+
+
+def void_record(record: Record, user: User | None, reason: str) -> Record:
+    if not reason.strip():
+        raise Refusal(_("Give a reason for voiding the record."))
+    return _set_voided(record, user, timezone.now(), reason.strip())
+
+
+def reinstate_record(record: Record, user: User | None) -> Record:
+    return _set_voided(record, user, None, "")
+
+
+def likely_duplicates(depot: Depot, values: Values) -> QuerySet[Record]:
+    same = {name: values.get(name) for name in ("date", "locomotive", "component", "fault")}
+    return Record.objects.filter(depot=depot, **same)
+
+
+_AUDITED = {
+    RecordVersion.Action.CORRECTED: gettext_noop("Corrected a record"),
+    RecordVersion.Action.VOIDED: gettext_noop("Voided a record"),
+    RecordVersion.Action.REINSTATED: gettext_noop("Reinstated a record"),
+}
+
+
+def _set_voided(record: Record, user: User | None, at: dt.datetime | None, reason: str) -> Record:
+    with record.depot.writing():
+        stored = _unchanged(record)
+        if bool(stored.voided_at) != bool(at):
+            stored.voided_at = at
+            action = RecordVersion.Action.VOIDED if at else RecordVersion.Action.REINSTATED
+            _save_change(stored, user, action, stored.values(), reason)
+    return stored
+
+
+def _unchanged(record: Record) -> Record:
+    stored = Record.with_voided.filter(pk=record.pk, edition=record.edition).first()
+    if stored is None:
+        raise Refusal(_("Someone changed this record meanwhile. Reload it to see their change."))
+    stored.depot = record.depot
+    return stored
+
+
+def _save_change(
+    record: Record, user: User | None, action: RecordVersion.Action, before: Values, reason: str
+) -> None:
+    RecordVersion.objects.create(
+        record=record, action=action, reason=reason, changed_by=user, **before
+    )
+    record.edition += 1
+    record.save()
+    audit(record.depot, user, _AUDITED[action], record)
+    record.depot.touch()
+
+
+def _resolved(depot: Depot, values: Values) -> dict[str, Any]:
+    resolved = dict(values)
+    if isinstance(resolved.get("content"), str):
+        resolved["content"] = Content.objects.obtain(depot, resolved["content"])
+    return resolved
+
+
+def _check(record: Record, depot: Depot) -> None:
+    if record.date > depot.today():
+        raise Refusal(_("The date %s is in the future.") % record.date)
+    if record.date < EARLIEST_DATE:
+        raise Refusal(_("The date %s is too long ago to be right.") % record.date)
+    if any(isinstance(v, Named) and v.depot_id != depot.pk for v in record.values().values()):
+        raise Refusal(_("A record can use only its own depot's names."))
+    if record.subgroup and record.subgroup.team != record.team:
+        raise Refusal(_("The subgroup “%s” belongs to another team.") % record.subgroup)
+    if record.hours is not None and not 0 <= record.hours <= MAX_HOURS:
+        raise Refusal(_("Labour hours must be between 0 and %d.") % MAX_HOURS)
+    if len(record.ticket) > TICKET_LENGTH:
+        raise Refusal(_("A ticket number has at most %d characters.") % TICKET_LENGTH)

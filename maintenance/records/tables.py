@@ -1,0 +1,47 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from depots.listing import NumberColumn
+from maintenance.records.models import Record
+
+NAMES = ("locomotive", "component", "team", "subgroup", "content")
+
+
+def _by_name(field: str) -> tables.Column:
+    return tables.Column(order_by=(f"{field}__key", "pk"))
+
+
+class RecordTable(tables.Table):
+    date = tables.Column(
+        order_by=("date", "pk"),
+        linkify=lambda record: reverse("records:detail", args=[record.depot_id, record.pk]),
+        attrs={"td": {"class": "text-nowrap"}},
+    )
+    locomotive = _by_name("locomotive")
+    component = _by_name("component")
+    team = _by_name("team")
+    subgroup = _by_name("subgroup")
+    content = _by_name("content")
+    fault = tables.Column(order_by=("fault", "pk"))
+    ticket = tables.Column(order_by=("ticket", "pk"))
+    hours = NumberColumn(decimals=1, order_by=("hours", "pk"))
+
+    class Meta:
+        order_by = "-date"
+
+    def __init__(self, records: Any, **kwargs: Any) -> None:
+        # Names come in small queries of their own, so the page's rows are picked without joins.
+        super().__init__(records.prefetch_related(*NAMES), **kwargs)
+
+    def render_content(self, record: Record) -> str:
+        return Truncator(record.content).chars(80)
+
+    def render_fault(self, value: bool) -> str:
+        if value:
+            return format_html('<span class="tag tag-bad">{}</span>', _("Fault"))
+        return format_html('<span class="tag">{}</span>', _("No fault"))

@@ -1,0 +1,122 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from depots.access import DepotRequest, depot_view
+from depots.errors import Refusal
+from depots.fields import refusals_shown_on
+from depots.listing import arrange, requested_format
+from depots.models import Depot, Locomotive, Role
+from depots.spreadsheets import download
+from maintenance.records import history, services
+from maintenance.records.export import records_sheet
+from maintenance.records.filters import RecordFilter, SelectionForm
+from maintenance.records.forms import ChangeForm, CorrectionForm, RecordForm
+from maintenance.records.models import Record
+from maintenance.records.selection import query_string
+from maintenance.records.suggestions import likely_crew, usual_contents
+from maintenance.records.tables import RecordTable
+
+# A stack of tickets is usually for one locomotive on one day.
+CARRIED_OVER = ("date", "locomotive", "fault", "form", "level")
+
+
+@depot_view(Role.STAFF)
+def record_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
+    form = RecordFilter(request.GET, depot=depot)
+    table = arrange(request, RecordTable(form.records()))
+    if form.is_valid() and (file_format := requested_format(request)):
+        records = table.data.data.prefetch_related(None)
+        return download(file_format, records_sheet(records, dates_as_text=file_format == "csv"))
+    return render(request, "records/list.html", {"form": form, "table": table})
+
+
+@depot_view(Role.STAFF)
+def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
+    initial = {"date": depot.today(), "fault": True} | _carried_over(request, depot)
+    form = RecordForm(request.POST or None, depot=depot, initial=initial)
+    duplicates: Any = []
+    if form.is_valid():
+        # The check and the write share the lock, so a double click is caught as a duplicate.
+        with refusals_shown_on(form), depot.writing():
+            if "confirmed" not in request.POST:
+                duplicates = list(services.likely_duplicates(depot, form.values())[:5])
+            record = None if duplicates else services.add_record(depot, request.user, form.values())
+        if form.is_valid() and record:
+            messages.success(request, _("Saved record %s.") % record)
+            if "finish" in request.POST:
+                return redirect("records:detail", depot.pk, record.pk)
+            kept = {name: value for name in CARRIED_OVER if (value := getattr(record, name))}
+            return redirect(f"{request.path}?{query_string(kept | {'fault': record.fault})}")
+    context = {
+        "form": form,
+        "duplicates": duplicates,
+        "has_fleet": Locomotive.objects.active(depot).exists(),
+    }
+    return render(request, "records/new.html", context)
+
+
+def _carried_over(request: DepotRequest, depot: Depot) -> dict[str, Any]:
+    data = request.GET.dict()
+    if "fault" in data:
+        data["fault"] = str(data["fault"] == "1")
+    form = RecordForm(data, depot=depot)
+    form.is_valid()
+    return {name: form.cleaned_data[name] for name in data if name in form.cleaned_data}
+
+
+@depot_view(Role.STAFF)
+def suggest(request: DepotRequest, depot: Depot) -> JsonResponse:
+    form = SelectionForm(request.GET, depot=depot)
+    chosen = form.selection() if form.is_valid() else {}
+    if not (component := chosen.get("component")):
+        return JsonResponse({"team": None, "subgroup": None, "contents": []})
+    contents = usual_contents(depot, component, request.GET.get("fault") != "False")
+    return JsonResponse({**likely_crew(depot, component, chosen.get("team")), "contents": contents})
+
+
+@depot_view(Role.STAFF)
+def record_detail(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    record = get_object_or_404(Record.with_voided, depot=depot, pk=pk)
+    context = {
+        "record": record,
+        "values": history.readable(record),
+        "changes": history.changes(record),
+    }
+    return render(request, "records/detail.html", context)
+
+
+@depot_view(Role.STAFF)
+def correct(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    record = get_object_or_404(Record.objects, depot=depot, pk=pk)
+    initial = {**record.values(), "edition": record.edition}
+    form = CorrectionForm(request.POST or None, depot=depot, initial=initial)
+    if form.is_valid():
+        record.edition = form.cleaned_data["edition"]
+        with refusals_shown_on(form):
+            services.correct_record(record, request.user, form.values(), form.cleaned_data["reason"])
+            messages.success(request, _("Saved record %s.") % record)
+            return redirect("records:detail", depot.pk, pk)
+    return render(request, "records/correct.html", {"form": form, "record": record})
+
+
+@depot_view(Role.STAFF)
+@require_POST
+def void_or_reinstate(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    record = get_object_or_404(Record.with_voided, depot=depot, pk=pk)
+    form = ChangeForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
+        record.edition = form.cleaned_data["edition"]
+        if "reinstate" in request.POST:
+            services.reinstate_record(record, request.user)
+        else:
+            services.void_record(record, request.user, form.cleaned_data["reason"])
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect("records:detail", depot.pk, pk)
