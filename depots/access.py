@@ -60,7 +60,7 @@ def access_to(depot_id: int, user: User, role: Role = Role.STAFF) -> Access:
 
 
 def depot_view(role: Role) -> Callable[[View], View]:
-    """Admit members of at least `role`, and call `view(request, depot, ...)` in the depot's zone."""
+    """Admit members of at least `role`, and call `view(request, depot, ...)` in its time zone."""
 
     def decorate(view: View) -> View:
         @wraps(view)

@@ -33,8 +33,13 @@ KEYWORDS = DEFAULT_KEYWORDS | {
 
 def packages() -> list[str]:
     found = {path.parent.relative_to(ROOT).as_posix() for path in ROOT.glob("maintenance/*/*.py")}
-    found |= {path.parent.relative_to(ROOT).as_posix() for path in ROOT.glob("maintenance/*/*/locale")}
-    found |= {f"maintenance/{name}" for name in ("planning/fleet", "planning/orders", "planning/plan", "analysis/forecasts")}
+    found |= {
+        path.parent.relative_to(ROOT).as_posix() for path in ROOT.glob("maintenance/*/*/locale")
+    }
+    found |= {
+        f"maintenance/{name}"
+        for name in ("planning/fleet", "planning/orders", "planning/plan", "analysis/forecasts")
+    }
     return SHARED + sorted(found - set(SHARED))
 
 
@@ -80,13 +85,19 @@ def update(package: str, fill: dict[str, str]) -> list[str]:
         for message in read(other):
             string = message.string[0] if message.pluralizable else message.string
             if string:
-                known[message.id[0] if message.pluralizable else message.id, message.context] = string
+                known[message.id[0] if message.pluralizable else message.id, message.context] = (
+                    string
+                )
     below = SHARED[: SHARED.index(package)] if package in SHARED else SHARED
     elsewhere = {(m.id, m.context) for other in below for m in read(other)}
     old = read(package)
     catalogue = Catalog(
-        "zh_Hans", header_comment="", project="Roundhouse", fuzzy=False,
-        creation_date=old.creation_date, revision_date=old.creation_date,
+        "zh_Hans",
+        header_comment="",
+        project="Roundhouse",
+        fuzzy=False,
+        creation_date=old.creation_date,
+        revision_date=old.creation_date,
     )
     missing = []
     for text, context in texts(package):

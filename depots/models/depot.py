@@ -31,6 +31,8 @@ class Depot(models.Model):
     time_zone = models.CharField(_("Time zone"), max_length=64, default=site_time_zone)
     simulated = models.BooleanField(default=False)
     revision = models.CharField(max_length=16, default=new_revision, editable=False)
+    # Stays the same while records are only added, so a cache can catch up from the newest ids.
+    rewrite_revision = models.CharField(max_length=16, default=new_revision, editable=False)
 
     objects = DepotQuerySet.as_manager()
 
@@ -54,7 +56,9 @@ class Depot(models.Model):
             Depot.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
             yield
 
-    def touch(self) -> None:
+    def touch(self, *, only_added: bool = False) -> None:
         """Call in each write to records or names: cached counts are keyed by the revision."""
-        self.revision = new_revision()
-        self.save(update_fields=["revision"])
+        changed = ["revision"] if only_added else ["revision", "rewrite_revision"]
+        for field in changed:
+            setattr(self, field, new_revision())
+        self.save(update_fields=changed)

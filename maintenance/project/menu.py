@@ -75,7 +75,9 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         )
         for title, entries in MENU
     ]
-    above = [url for _title, links in sections for url, _label in links if request.path.startswith(url)]
+    above = [
+        url for _title, links in sections for url, _label in links if request.path.startswith(url)
+    ]
     return {
         "depot": depot,
         "access": access,

@@ -24,7 +24,9 @@ def changes(record: Record) -> list[dict[str, Any]]:
     return [
         {
             "version": version,
-            "fields": [(name, old, after[name]) for name, old in before.items() if old != after[name]],
+            "fields": [
+                (name, old, after[name]) for name, old in before.items() if old != after[name]
+            ],
         }
         for version, before, after in zip(versions, states, states[1:], strict=False)
     ][::-1]

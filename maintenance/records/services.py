@@ -32,7 +32,7 @@ def add_records(depot: Depot, user: User | None, rows: Iterable[Values]) -> list
         for record in records:
             _check(record, depot)
         Record.objects.bulk_create(records, batch_size=500)
-        depot.touch()
+        depot.touch(only_added=True)
     return records
 
 

@@ -98,7 +98,9 @@ def correct(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     if form.is_valid():
         record.edition = form.cleaned_data["edition"]
         with refusals_shown_on(form):
-            services.correct_record(record, request.user, form.values(), form.cleaned_data["reason"])
+            services.correct_record(
+                record, request.user, form.values(), form.cleaned_data["reason"]
+            )
             messages.success(request, _("Saved record %s.") % record)
             return redirect("records:detail", depot.pk, pk)
     return render(request, "records/correct.html", {"form": form, "record": record})
