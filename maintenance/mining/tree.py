@@ -31,15 +31,12 @@ class Stop(Enum):
 
 
 @dataclass(frozen=True)
-class Tree:
+class Nodes:
     """Nodes in flat arrays, level by level. The root is node 0; siblings are adjacent."""
 
     parent: Ints  # (nodes,), -1 at the root
-    value: Ints  # (nodes,) code of the branch that leads to the node, -1 at the root
     split: Ints  # (nodes,) the attribute that the node splits on, or LEAF
     counts: Ints  # (nodes, classes)
-    plain_gains: Floats  # (nodes, attributes), NaN where the attribute was no candidate
-    adjusted_gains: Floats  # the same, and -inf for an excluded attribute
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -56,6 +53,15 @@ class Tree:
             nodes.append(node)
             node = int(self.parent[node])
         return nodes[::-1]
+
+
+@dataclass(frozen=True)
+class Tree(Nodes):
+    """Nodes, with the reason for each split."""
+
+    value: Ints  # (nodes,) code of the branch that leads to the node, -1 at the root
+    plain_gains: Floats  # (nodes, attributes), NaN where the attribute was no candidate
+    adjusted_gains: Floats  # the same, and -inf for an excluded attribute
 
 
 class Level(NamedTuple):
@@ -177,7 +183,7 @@ def grow_levels(
     for ids, level_split, level_plain, level_adjusted in choices:
         split[ids], plain[ids], adjusted[ids] = level_split, level_plain, level_adjusted
     parent, value = np.concatenate(parents), np.concatenate(values)
-    return Tree(parent, value, split, np.concatenate(counts), plain, adjusted)
+    return Tree(parent, split, np.concatenate(counts), value, plain, adjusted)
 
 
 def best_attributes(gains: Floats, usable: NDArray[np.bool_]) -> Ints:
