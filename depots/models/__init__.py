@@ -10,6 +10,7 @@ from depots.models.catalogue import (
     Team,
 )
 from depots.models.depot import Depot
+from depots.models.mileage import MeterChange, Reading
 from depots.models.people import Membership, Role, User
 
 __all__ = [
@@ -22,7 +23,9 @@ __all__ = [
     "Locomotive",
     "LocomotiveModel",
     "Membership",
+    "MeterChange",
     "Named",
+    "Reading",
     "Role",
     "Subgroup",
     "Team",

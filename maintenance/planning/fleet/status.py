@@ -1,0 +1,163 @@
+"""Where a depot's locomotives stand against their rules, with W."""
+
+import datetime as dt
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from depots import mileage
+from depots.models import Depot, Locomotive, LocomotiveModel
+from maintenance.planning.fleet.fault_rates import dynamic_factors
+from maintenance.planning.fleet.models import CompletedRepair, DueSettings, Rule
+from maintenance.scheduling import due, priority
+from maintenance.scheduling.due import Status
+
+URGENCY = {status: place for place, status in enumerate(Status)}
+
+
+@dataclass(slots=True)
+class Standing:
+    """One locomotive. `mileage` is in lifetime km; `odometer` turns them into what it shows."""
+
+    locomotive: Locomotive
+    mileage: due.Mileage | None
+    odometer: mileage.Odometer
+    stale: bool
+    items: list["DueItem"]
+
+    @property
+    def meter_km(self) -> int | None:
+        return self.odometer.shown(self.mileage.day, self.mileage.km) if self.mileage else None
+
+
+class DueItem(NamedTuple):
+    """One level of one locomotive."""
+
+    standing: Standing
+    rule: Rule
+    due: due.Due
+    priority: priority.Priority
+
+    @property
+    def locomotive(self) -> Locomotive:
+        return self.standing.locomotive
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        return URGENCY[self.due.status], -(self.priority.w or 0)
+
+
+def due_items(depot: Depot, as_of: dt.date | None = None) -> list[DueItem]:
+    """Every level of every active locomotive: overdue, unknown, soon, then the rest, each by W."""
+    return by_urgency(standings(depot, as_of))
+
+
+def by_urgency(fleet: list[Standing]) -> list[DueItem]:
+    items = [item for standing in fleet for item in standing.items]
+    return sorted(items, key=DueItem.urgency.fget)  # type: ignore[attr-defined]
+
+
+def standing_of(locomotive: Locomotive, as_of: dt.date | None = None) -> Standing:
+    return standings(locomotive.depot, as_of, only=locomotive)[0]
+
+
+def standings(
+    depot: Depot, as_of: dt.date | None = None, *, only: Locomotive | None = None
+) -> list[Standing]:
+    """The active locomotives by name, from what had happened by `as_of` (by default, today)."""
+    today = as_of or depot.today()
+    settings = DueSettings.of(depot)
+    weights = settings.weights()
+    models = {model.pk: model for model in LocomotiveModel.objects.filter(depot=depot)}
+    rules = defaultdict(list)
+    for rule in Rule.objects.filter(depot=depot).select_related("level"):
+        rule.model = models[rule.model_id]
+        rules[rule.model_id].append(rule)
+    limits = {key: [rule.limits() for rule in each] for key, each in rules.items()}
+    ranks = {key: {rule.level_id: rule.rank for rule in each} for key, each in rules.items()}
+
+    chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.active(depot)
+    locomotives = list(chosen)
+    meters = mileage.odometers(depot)
+    history = _History(chosen, [each.pk for each in locomotives], meters, today)
+    factors = dynamic_factors(depot, today, weights)
+
+    fleet = []
+    for locomotive in locomotives:
+        key, model = locomotive.pk, models.get(locomotive.model_id or 0)
+        locomotive.model = model
+        run = due.with_usual_pace(history.mileage(key), model.usual_daily_km if model else None)
+        standing = Standing(locomotive, run, meters[key], False, [])
+        fleet.append(standing)
+        standing.stale = run is not None and (today - run.day).days > settings.stale_days
+        if model is None or model.pk not in rules:
+            continue
+        repairs = history.latest_repairs(key, ranks[model.pk])
+        x = priority.basic_factor(locomotive.condition, locomotive.route, weights)
+        z = factors.get(key, 0.5)
+        dues = due.assess(limits[model.pk], repairs, run, today, settings.soon_days)
+        standing.items = [
+            DueItem(standing, rule, each, priority.priority(x, each.share_used, z, weights))
+            for rule, each in zip(rules[model.pk], dues, strict=True)
+        ]
+    return fleet
+
+
+class _History:
+    """The few readings and repairs of each locomotive that decide where it stands."""
+
+    def __init__(
+        self,
+        locomotives: QuerySet[Locomotive],
+        keys: list[int],
+        meters: dict[int, mileage.Odometer],
+        today: dt.date,
+    ) -> None:
+        self.meters, self.today = meters, today
+        self.points: dict[int, list[tuple[dt.date, int]]] = defaultdict(list)
+        self.repairs: dict[int, dict[int, tuple[dt.date, int | None]]] = defaultdict(dict)
+        self._read_repairs(locomotives)
+        self._add(mileage.nearest_readings(dict.fromkeys(keys, today)))
+        for key in keys:
+            self.points[key] += [point for point in meters[key].points() if point[0] <= today]
+        window_starts = {
+            key: due.add_days(max(points)[0], -due.DAILY_KM_WINDOW_DAYS)
+            for key, points in self.points.items()
+            if points
+        }
+        self._add(mileage.nearest_readings(window_starts, later=True))
+
+    def _add(self, readings: dict[int, tuple[dt.date, int]]) -> None:
+        for key, (day, km) in readings.items():
+            self.points[key].append((day, self.meters[key].lifetime(day, km)))
+
+    def _read_repairs(self, locomotives: QuerySet[Locomotive]) -> None:
+        done = CompletedRepair.objects.filter(locomotive__in=locomotives, date__lte=self.today)
+        rows = done.order_by("locomotive", "level", "date")
+        for key, level, day, km in rows.values_list("locomotive", "level", "date", "km"):
+            if km is not None:
+                km = self.meters[key].lifetime(day, km)
+                self.points[key].append((day, km))
+            self.repairs[key][level] = day, km
+        lacking = [
+            (key, day, day)
+            for key, levels in self.repairs.items()
+            for day, km in levels.values()
+            if km is None
+        ]
+        for key, readings in mileage.readings_within(lacking).items():
+            for level, (day, km) in self.repairs[key].items():
+                if km is None and day in readings:
+                    self.repairs[key][level] = day, self.meters[key].lifetime(day, readings[day])
+
+    def mileage(self, key: int) -> due.Mileage | None:
+        return due.mileage_of(self.points[key], (), self.today)
+
+    def latest_repairs(self, key: int, ranks: dict[int, int]) -> list[due.Repair]:
+        return [
+            due.Repair(ranks[level], day, km)
+            for level, (day, km) in self.repairs[key].items()
+            if level in ranks
+        ]
