@@ -113,7 +113,7 @@ class Cause(StrEnum):
     FULL = "full"  # other work has taken the resource
     TOO_BIG = "too_big"  # the repair needs more of it in a day than the shop has
     FIXED = "fixed"  # a pin or an order holds the repair after its limit
-    NO_TIME = "no_time"  # the limit passes before the first day on which it could come in
+    NO_TIME = "no_time"  # the working days and its own other visits leave none before the limit
 
 
 @dataclass(frozen=True)

@@ -83,12 +83,12 @@ def _shortfall(course: Course, state: State, move: Move, room: Integers) -> Shor
 
     need = capacity.daily_need(course.levels[level].work)
     short = {resource for resource, amount in enumerate(need) if amount > capacity.daily[resource]}
+    blocks = Counter(r for each in tried for r in capacity.short_resources(each.slot, room))
     if move.fixed and placed and move.day > state.free:
         cause, short = Cause.FIXED, set()
     elif short:
         cause = Cause.TOO_BIG
-    elif tried:
-        blocks = Counter(r for each in tried for r in capacity.short_resources(each.slot, room))
+    elif blocks:
         cause = Cause.FULL
         short = {r for r, count in blocks.items() if 2 * count >= max(blocks.values())}
     else:
