@@ -1,0 +1,116 @@
+"""Which step may follow which, and who may take it. Services enforce it, and pages show it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+
+from depots.access import Access
+from depots.errors import Refusal
+from depots.models import Role, User
+from maintenance.planning.orders.models import (
+    OPEN_STATES,
+    Action,
+    Kind,
+    Stage,
+    State,
+    Step,
+    Task,
+    WorkOrder,
+)
+
+UNDER_WAY = (State.RAISED, State.ASSIGNED, State.WORKING)
+SET_ASIDE = (State.HELD, State.WATCHED, State.DEFERRED)
+
+
+class Terms(NamedTuple):
+    role: Role
+    states: tuple[State, ...]
+    kinds: tuple[Kind, ...] = tuple(Kind)
+    # The foreman of a team on the order may take the step, whatever their role.
+    foreman_too: bool = False
+
+
+_SCHEDULED, _DEFECT = (Kind.SCHEDULED,), (Kind.DEFECT,)
+# A scheduled repair held for one team's parts does not stop the other teams.
+_WORKABLE = (*UNDER_WAY, State.HELD)
+
+TERMS = {
+    Action.EDIT: Terms(Role.DISPATCHER, OPEN_STATES, (Kind.DEFECT, Kind.INSPECTION)),
+    Action.RESCHEDULE: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
+    Action.BRING_IN: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
+    Action.ADD_TASK: Terms(Role.STAFF, (*_WORKABLE, State.CLOSED), _SCHEDULED),
+    Action.ASSIGN_TEAM: Terms(Role.DISPATCHER, (*_WORKABLE, State.PLANNED)),
+    Action.ASSIGN_SUBGROUP: Terms(Role.DISPATCHER, (*_WORKABLE, State.PLANNED), foreman_too=True),
+    Action.CLOSE: Terms(Role.STAFF, (State.WORKING, State.HELD)),
+    Action.ACCEPT: Terms(Role.STAFF, (State.CLOSED,)),
+    Action.REJECT: Terms(Role.STAFF, (State.CLOSED,)),
+    Action.HOLD: Terms(Role.DISPATCHER, (*UNDER_WAY, *SET_ASIDE), foreman_too=True),
+    Action.WATCH: Terms(Role.DISPATCHER, (*UNDER_WAY, *SET_ASIDE), _DEFECT),
+    Action.DEFER: Terms(
+        Role.DISPATCHER, (*UNDER_WAY, State.HELD, State.WATCHED, State.CARRIED), _DEFECT
+    ),
+    Action.RESUME: Terms(Role.DISPATCHER, SET_ASIDE, foreman_too=True),
+    Action.CANCEL: Terms(Role.DISPATCHER, OPEN_STATES),
+}
+_ON_LINES = (Action.ASSIGN_TEAM, Action.ASSIGN_SUBGROUP, Action.CLOSE)
+
+
+def leads(access: Access, team_id: int | None) -> bool:
+    return access.is_dispatcher or (team_id is not None and access.foreman_of_id == team_id)
+
+
+def is_entitled(access: Access, action: Action, tasks: Iterable[Task]) -> bool:
+    terms = TERMS[action]
+    return access.allows(terms.role) or (
+        terms.foreman_too and any(leads(access, task.team_id) for task in tasks)
+    )
+
+
+def fits(order: WorkOrder, action: Action) -> bool:
+    if action in _ON_LINES and order.state == State.HELD and not order.is_scheduled:
+        return False
+    return order.state in TERMS[action].states and order.kind in TERMS[action].kinds
+
+
+def require_entitled(access: Access, order: WorkOrder, action: Action) -> None:
+    if not is_entitled(access, action, order.checklist()):
+        raise PermissionDenied
+
+
+def require_fit(order: WorkOrder, action: Action) -> None:
+    if not fits(order, action):
+        raise Refusal(
+            _("The step “%(step)s” is not possible for %(order)s (%(kind)s, %(state)s).")
+            % {
+                "step": action.label,
+                "order": order,
+                "kind": order.get_kind_display(),
+                "state": order.get_state_display(),
+            }
+        )
+
+
+def possible_actions(access: Access, order: WorkOrder) -> set[Action]:
+    tasks = list(order.checklist())
+    actions = {step for step in TERMS if fits(order, step) and is_entitled(access, step, tasks)}
+    if Action.ACCEPT in actions and did_the_work(access.user, order):
+        actions -= {Action.ACCEPT, Action.REJECT}
+    return actions
+
+
+def did_the_work(user: User, order: WorkOrder) -> bool:
+    """Whether they closed any of it, also before a rework or before a defect was deferred."""
+    orders = [order.pk, *order.tasks.exclude(origin=None).values_list("origin", flat=True)]
+    return Step.objects.filter(order__in=orders, action=Action.CLOSE, user=user).exists()
+
+
+def state_of_work(order: WorkOrder) -> State:
+    """The state that follows from the lines, when nothing sets the order aside."""
+    stages = set(order.checklist().values_list("stage", flat=True))
+    if order.is_scheduled and order.started_on is None:
+        return State.PLANNED
+    if stages == {Stage.CLOSED}:
+        return State.CLOSED
+    return State.WORKING if order.is_scheduled else State(stages.pop())
