@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from depots.errors import Refusal
-from maintenance.imports.reading import guess_columns, header_unit, limits, read_table
+from maintenance.imports import limits
+from maintenance.imports.reading import guess_columns, header_unit, read_table
 
 from .files import EXAMPLES, ods, saved, xls, xlsx
 

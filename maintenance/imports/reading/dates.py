@@ -50,7 +50,12 @@ class Dates(Parsed):
 
 
 def parse_dates(
-    column: Column, *, order: str = "", latest: date | None = None, required: bool = True
+    column: Column,
+    *,
+    order: str = "",
+    earliest: date = date.min,
+    latest: date | None = None,
+    required: bool = True,
 ) -> Dates:
     """Values are datetime64[D], NaT where empty; `values.tolist()` gives dates and None.
 
@@ -69,7 +74,7 @@ def parse_dates(
         if not readings[text]:
             raise BadCell(_("%(text)s is not a date such as 2026-09-01.") % {"text": quoted(text)})
         day = readings[text].get("") or readings[text].get(order)
-        if day is None:
+        if day is None or day < earliest:
             raise BadCell(_("%(text)s is not a possible date.") % {"text": quoted(text)})
         if latest and day > latest:
             raise BadCell(_("%(text)s is in the future.") % {"text": quoted(text)})

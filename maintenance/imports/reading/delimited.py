@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 
-from . import limits
+from .. import limits
 from .sheets import BLOCK_ROWS, Block, Progress, Sheet
 from .table import place
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 
-from . import limits
+from .. import limits
 from .delimited import detect_encoding, text_sheet
 from .headers import Synonyms, guess_columns, header_key, header_unit
 from .sheets import Body, Progress, open_body
@@ -139,9 +139,10 @@ def _join(bodies: list[Body], known: Synonyms) -> Table:
     identities = dict.fromkeys(chain.from_iterable(parts))
     limits.check_shape(sum(body.size for body in bodies), len(identities))
     columns: dict[str, Column] = {}
+    first = bodies[0].sheet
     for number, identity in enumerate(identities, start=1):
         header = next(part[identity].header for part in parts if identity in part)
-        column = Column(header, decimal_mark=bodies[0].sheet.decimal_mark)
+        column = Column(header, [], first.decimal_mark, from_text_file=not first.name)
         for body, part in zip(bodies, parts, strict=True):
             if identity in part:
                 column.packs += part[identity].packs

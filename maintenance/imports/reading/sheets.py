@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 from depots.names import clean_name
 
-from . import limits
+from .. import limits
 from .headers import Synonyms, find_header
 from .table import Column, place, quoted
 

@@ -12,12 +12,11 @@ from django.utils.translation import gettext as _
 from numpy.typing import DTypeLike, NDArray
 
 from depots.errors import Refusal
+from depots.spreadsheets import unguard
 
 from .headers import header_key
 
 SEPARATOR = "\0"
-# Exports keep text from Excel's formulas with an apostrophe, and zeros with ="0123".
-_GUARDED = re.compile(r"""'('*[=+\-@].*)|="([^"]*)\"""", re.DOTALL)
 
 
 class BadCell(ValueError):
@@ -32,6 +31,7 @@ class Column:
     packs: list[str] = field(default_factory=list, repr=False)
     # The decimal mark that the rest of the file suggests, or "" if it suggests none.
     decimal_mark: str = "."
+    from_text_file: bool = True
 
     def append(self, cells: Sequence[str]) -> None:
         pack = SEPARATOR.join(cells)
@@ -46,7 +46,10 @@ class Column:
     def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
         """The texts, trimmed, in order of first appearance, and each row's index into them."""
         texts, codes = factorize(self)
-        return [_unguard(text.strip()) for text in texts], codes
+        texts = list(map(str.strip, texts))
+        if self.from_text_file:
+            texts = [_unguard(text) if text[:1] in "'=" else text for text in texts]
+        return texts, codes
 
     def texts(self) -> list[str]:
         """Each row's text, trimmed."""
@@ -170,6 +173,6 @@ def parse_distinct(
 
 
 def _unguard(text: str) -> str:
-    if text.startswith(("'", "=")) and (match := _GUARDED.fullmatch(text)):
-        return match[1] or match[2]
-    return text
+    """Exports keep text from Excel's formulas with an apostrophe, and zeros with ="0123"."""
+    match = re.fullmatch(r'="([^"]*)"', text)
+    return match[1] if match else unguard(text)

@@ -24,7 +24,7 @@ from python_calamine import (
 
 from depots.errors import Refusal
 
-from . import limits
+from .. import limits
 from .sheets import BLOCK_ROWS, Block, Progress, Sheet
 
 ZIP_SIGNATURE = b"PK\x03\x04"

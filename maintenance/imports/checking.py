@@ -1,0 +1,63 @@
+"""Everything that an import finds out before it writes. Nothing here takes a lock."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from depots.jobs import Progress, no_progress
+from depots.models import Depot
+
+from . import mapping
+from .fields import SYNONYMS
+from .matching import Matches, match_rows
+from .reading import Table, guess_columns, read_table
+from .rows import Choices, ParsedTable, parse_table
+
+# Roughly the share of a whole import's time that has passed after each step.
+READ, PARSED, MATCHED = 0.2, 0.3, 0.4
+
+
+@dataclass
+class Check:
+    depot: Depot
+    choices: Choices  # with the mapping complete
+    parsed: ParsedTable
+    matches: Matches
+
+    def notes(self) -> Iterator[str]:
+        """What the user should know although nothing is wrong."""
+        table, faults = self.parsed.table, self.parsed.rows["fault"]
+        yield from table.notes
+        if self.choices.fault_values and True not in faults.values:
+            yield _("No row has any of the fault values, so no row counts as a fault.")
+        header = guess_columns(table.headers, SYNONYMS).get("fault")
+        if self.choices.all_faults and header and header not in self.choices.mapping.values():
+            yield _("Column “%(column)s” is not used: every row counts as a fault.") % {
+                "column": header
+            }
+
+
+def read_records(
+    depot: Depot, data: bytes, choices: Choices, progress: Progress = no_progress
+) -> Table:
+    step = _("Reading the file")
+    progress(0, step)
+    return read_table(
+        data,
+        known=mapping.expected_headers(depot, choices),
+        encoding=choices.encoding,
+        sheets=choices.sheets,
+        keep_overflow=True,
+        progress=lambda share: progress(share * READ, step),
+    )
+
+
+def check_table(
+    depot: Depot, table: Table, choices: Choices, progress: Progress = no_progress
+) -> Check:
+    choices = mapping.complete(depot, table, choices)
+    progress(READ, _("Checking the rows"))
+    parsed = parse_table(table, choices, depot.today())
+    progress(PARSED, _("Comparing with the stored records"))
+    return Check(depot, choices, parsed, match_rows(depot, parsed.rows))

@@ -1,0 +1,67 @@
+"""Files kept between the steps of an import, for any page that takes a table.
+
+upload = store_upload(depot, user, form.cleaned_data["file"], "fleet")
+upload = find_upload(request, upload_id, "fleet")      # in a later request
+table = read_table(upload_bytes(upload))
+upload.delete()                                        # or leave it to expire
+"""
+
+import datetime as dt
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from depots.access import DepotRequest
+from depots.errors import Refusal
+from depots.models import Depot, User
+
+from . import limits
+from .models import Upload, UploadPart
+
+KEPT_FOR = dt.timedelta(days=2)
+PART_BYTES = 4 * limits.MEGABYTE
+
+
+class TableFileField(forms.FileField):
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {"accept": ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods"}
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        try:
+            limits.check_file_size(value.size if value else 0)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+def store_upload(depot: Depot, user: User, file: UploadedFile, purpose: str) -> Upload:
+    size = file.size or 0
+    limits.check_file_size(size)
+    with transaction.atomic():
+        Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+        upload = Upload.objects.create(
+            depot=depot, user=user, purpose=purpose, name=file.name or "", size=size
+        )
+        for data in file.chunks(PART_BYTES):
+            UploadPart.objects.create(upload=upload, data=data)
+    return upload
+
+
+def find_upload(request: DepotRequest, upload_id: UUID, purpose: str) -> Upload:
+    """Only whoever uploaded a file may go on with it."""
+    return get_object_or_404(
+        Upload, pk=upload_id, depot=request.depot, user=request.user, purpose=purpose
+    )
+
+
+def upload_bytes(upload: Upload) -> bytes:
+    data = b"".join(upload.parts.order_by("pk").values_list("data", flat=True))
+    if len(data) != upload.size:
+        raise Refusal(_("The uploaded file is no longer kept. Upload it again."))
+    return data
