@@ -5,7 +5,8 @@ All three are points on one line, so each is checked against the others.
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db.models import ProtectedError
@@ -15,10 +16,13 @@ from django.utils.translation import gettext_noop
 from depots import mileage
 from depots.audit import audit
 from depots.errors import Refusal
+from depots.jobs import Progress, no_progress
 from depots.models import Depot, Level, Locomotive, MeterChange, Reading, User
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings
 
 EARLIEST_DAY = dt.date(1950, 1, 1)
+LOCOMOTIVES_AT_A_TIME = 200
+AUDITED_CORRECTIONS = 1000
 
 
 class Entry(NamedTuple):
@@ -49,40 +53,66 @@ class RowsRefused(Refusal):
 Line = dict[tuple[dt.date, int | None], int | None]
 
 
-def save_entries(depot: Depot, user: User | None, entries: Sequence[Entry]) -> Tally:
-    """Save all or none. An entry replaces the one of the same locomotive, day and level."""
-    with depot.writing():
-        _refuse_any(dict(_faults_in_themselves(entries, depot.today())))
-        by_locomotive = defaultdict(list)
+@dataclass
+class _Changes:
+    added: list[Entry] = field(default_factory=list)
+    corrected: list[tuple[Entry, int | None]] = field(default_factory=list)  # with the old km
+    following: list[Entry] = field(default_factory=list)
+
+    def apply(self, line: Line, entries: Iterable[Entry]) -> dict[Any, int]:
+        """Put `entries` on `line`. Returns the place that each new or changed km came from."""
+        places, levels = {}, {level for _day, level in line}
         for entry in entries:
-            by_locomotive[entry.locomotive].append(entry)
-        spans = {
-            key: (min(entry.day for entry in own), max(entry.day for entry in own))
-            for key, own in by_locomotive.items()
-        }
-        lines, meters = _lines(depot, spans), mileage.odometers(depot)
-        limit = DueSettings.of(depot).max_daily_km
-        problems: dict[int, str] = {}
-        added, changed, following = [], [], []
-        for locomotive, own in by_locomotive.items():
-            line, places = lines[locomotive], {}
-            for entry in own:
-                key = entry.day, entry.level
-                if key not in line:
-                    added.append(entry)
-                elif entry.km is None or entry.km == line[key]:
-                    continue
+            key = entry.day, entry.level
+            if key not in line:
+                self.added.append(entry)
+            elif entry.km is None or entry.km == (was := line[key]):
+                continue
+            else:
+                self.corrected.append((entry, was))
+                # That day's repair and reading are one figure if they agreed, so both change.
+                for level in levels - {entry.level}:
+                    if was is not None and line.get((entry.day, level)) == was:
+                        self.following.append(entry._replace(level=level))
+                        line[entry.day, level], places[entry.day, level] = entry.km, entry.place
+            line[key], places[key] = entry.km, entry.place
+        return places
+
+
+def save_entries(
+    depot: Depot, user: User | None, entries: Iterable[Entry], progress: Progress = no_progress
+) -> Tally:
+    """Save all or none. An entry replaces the one of the same locomotive, day and level."""
+    by_locomotive = defaultdict(list)
+    for entry in entries:
+        by_locomotive[entry.locomotive].append(entry)
+    keys, today = sorted(by_locomotive), depot.today()
+    total = sum(map(len, by_locomotive.values()))
+    problems: dict[int, str] = {}
+    added, corrected = 0, []
+    with depot.writing():
+        meters, limit = mileage.odometers(depot), DueSettings.of(depot).max_daily_km
+        for start in range(0, len(keys), LOCOMOTIVES_AT_A_TIME):
+            progress(start / len(keys), _("Checking and saving"))
+            batch = {}
+            for key in keys[start : start + LOCOMOTIVES_AT_A_TIME]:
+                if faults := dict(_faults_in_themselves(by_locomotive[key], today)):
+                    problems.update(faults)
                 else:
-                    changed.append((entry, line[key]))
-                    for copy in _copies(line, entry):
-                        following.append(copy)
-                        line[copy.day, copy.level], places[copy.day, copy.level] = copy.km, None
-                line[key], places[key] = entry.km, entry.place
-            problems.update(mileage.conflicts(_points(line, meters[locomotive], places), limit))
+                    batch[key] = by_locomotive[key]
+            lines = _lines({key: _span(own) for key, own in batch.items()})
+            changes = _Changes()
+            for key, own in batch.items():
+                places = changes.apply(lines[key], own)
+                problems.update(mileage.conflicts(_points(lines[key], meters[key], places), limit))
+            if not problems:
+                replaced = [entry for entry, _was in changes.corrected]
+                _store(user, [*changes.added, *changes.following, *replaced])
+            added += len(changes.added)
+            corrected += changes.corrected
         _refuse_any(problems)
-        _store(user, [*added, *following, *(entry for entry, _was in changed)])
-        _audit_corrections(depot, user, changed)
-    return Tally(len(added), len(changed), len(entries) - len(added) - len(changed))
+        _audit_corrections(depot, user, corrected)
+    return Tally(added, len(corrected), total - added - len(corrected))
 
 
 def record_reading(
@@ -109,14 +139,25 @@ def record_repair(
 
 
 def replace_meter(
-    depot: Depot, user: User | None, locomotive: Locomotive, day: dt.date, old_km: int, new_km: int
+    depot: Depot,
+    user: User | None,
+    locomotive: Locomotive,
+    day: dt.date,
+    old_km: int,
+    new_km: int = 0,
+    *,
+    correcting: MeterChange | None = None,
 ) -> None:
     with depot.writing():
-        _refuse_any(dict(_faults_in_themselves([Entry(0, 0, day, old_km)], depot.today())))
+        for km in (old_km, new_km):
+            _refuse_any(dict(_faults_in_themselves([Entry(0, 0, day, km)], depot.today())))
+        if correcting:
+            MeterChange.objects.filter(pk=correcting.pk).delete()
         change, _created = MeterChange.objects.update_or_create(
             locomotive=locomotive, date=day, defaults={"old_km": old_km, "new_km": new_km}
         )
-        _check_meter_day(depot, locomotive, day)
+        for affected in {day, correcting.date if correcting else day}:
+            _check_meter_day(depot, locomotive, affected)
         audit(depot, user, gettext_noop("Recorded a meter replacement"), change)
 
 
@@ -130,12 +171,17 @@ def remove_entry(
         except ProtectedError:
             raise Refusal(_("This repair was accepted on a work order, so it stays.")) from None
         if isinstance(entry, MeterChange):
-            _check_meter_day(depot, entry.locomotive, entry.date)
+            try:
+                _check_meter_day(depot, entry.locomotive, entry.date)
+            except RowsRefused:
+                raise Refusal(
+                    _("Later km were read from the new meter, so this replacement stays.")
+                ) from None
 
 
 def _check_meter_day(depot: Depot, locomotive: Locomotive, day: dt.date) -> None:
     """Refuse unless the km still run forward across `day`, with the replacements now stored."""
-    line = _lines(depot, {locomotive.pk: (day, day)})[locomotive.pk]
+    line = _lines({locomotive.pk: (day, day)})[locomotive.pk]
     points = _points(line, mileage.odometers(depot)[locomotive.pk], {})
     first = max((point.day for point in points if point.day < day), default=day)
     last = min((point.day for point in points if point.day > day), default=day)
@@ -165,27 +211,20 @@ def _faults_in_themselves(entries: Sequence[Entry], today: dt.date) -> Iterator[
             yield place, _("%(day)s is given twice, as %(other)s km and as %(km)s km.") % values
 
 
-def _lines(depot: Depot, spans: dict[int, tuple[dt.date, dt.date]]) -> dict[int, Line]:
+def _lines(spans: dict[int, tuple[dt.date, dt.date]]) -> dict[int, Line]:
     """Each locomotive's readings in and beside its span, and all its repairs."""
     lines: dict[int, Line] = defaultdict(dict)
     for locomotive, readings in mileage.readings_around(spans).items():
         lines[locomotive] = {(day, None): km for day, km in readings.items()}
-    repairs = CompletedRepair.objects.filter(locomotive__depot=depot)
-    if len(spans) <= mileage.LOCOMOTIVES_PER_QUERY:
-        repairs = repairs.filter(locomotive__in=spans)
+    repairs = CompletedRepair.objects.filter(locomotive__in=spans)
     for locomotive, day, level, km in repairs.values_list("locomotive", "date", "level", "km"):
         lines[locomotive][day, level] = km
     return lines
 
 
-def _copies(line: Line, correction: Entry) -> list[Entry]:
-    """The same day's other entries that hold the figure being corrected, with the new one."""
-    was = line[correction.day, correction.level]
-    return [
-        correction._replace(level=level)
-        for (day, level), km in line.items()
-        if km == was and day == correction.day and level != correction.level and was is not None
-    ]
+def _span(entries: list[Entry]) -> tuple[dt.date, dt.date]:
+    days = [entry.day for entry in entries]
+    return min(days), max(days)
 
 
 def _points(line: Line, meter: mileage.Odometer, places: dict[Any, Any]) -> list[mileage.Point]:
@@ -224,6 +263,8 @@ def _audit_corrections(depot: Depot, user: User | None, changed: list[tuple[Entr
     names = dict(Locomotive.objects.filter(depot=depot).values_list("pk", "name"))
     corrections = "; ".join(
         f"{names[entry.locomotive]} {entry.day}: {'–' if was is None else was} → {entry.km}"
-        for entry, was in changed
+        for entry, was in changed[:AUDITED_CORRECTIONS]
     )
+    if len(changed) > AUDITED_CORRECTIONS:
+        corrections += f"; … ({len(changed)})"
     audit(depot, user, gettext_noop("Corrected km"), corrections)

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -44,9 +44,30 @@ class DueItem(NamedTuple):
     def locomotive(self) -> Locomotive:
         return self.standing.locomotive
 
-    @property
     def urgency(self) -> tuple[int, float]:
         return URGENCY[self.due.status], -(self.priority.w or 0)
+
+    def summary(self) -> dict[str, Any]:
+        """Plain values, for JSON."""
+        limits, run = self.due, self.standing.mileage
+        return {
+            "locomotive": self.locomotive.name,
+            "model": self.rule.model.name,
+            "level": limits.rule.level,
+            "status": limits.status,
+            "due_km": limits.due_km,
+            "due_date": limits.due_date,
+            "expected_date": limits.expected_date,
+            "km_left": limits.km_left,
+            "days_left": limits.days_left,
+            "binds": limits.binds,
+            **self.priority._asdict(),
+            "km": run and run.km,
+            "read_on": run and run.day,
+            "daily_km": run and run.daily_km,
+            "assumed": bool(run and run.assumed),
+            "stale": self.standing.stale,
+        }
 
 
 def due_items(depot: Depot, as_of: dt.date | None = None) -> list[DueItem]:
@@ -56,7 +77,7 @@ def due_items(depot: Depot, as_of: dt.date | None = None) -> list[DueItem]:
 
 def by_urgency(fleet: list[Standing]) -> list[DueItem]:
     items = [item for standing in fleet for item in standing.items]
-    return sorted(items, key=DueItem.urgency.fget)  # type: ignore[attr-defined]
+    return sorted(items, key=DueItem.urgency)
 
 
 def standing_of(locomotive: Locomotive, as_of: dt.date | None = None) -> Standing:

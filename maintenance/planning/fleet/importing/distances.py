@@ -1,0 +1,54 @@
+"""Distances in the unit that their header or cell names."""
+
+import re
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from depots.errors import Refusal
+from maintenance.imports.reading import Column, Parsed, header_key, parse_numbers
+
+KM_IN_A_MILE = 1.609344
+CELL_UNITS = {
+    **dict.fromkeys(["km", "公里", "千米"], 1.0),
+    **dict.fromkeys(["万公里", "万km", "万千米", "万"], 10_000.0),
+    **dict.fromkeys(["mi", "miles", "英里"], KM_IN_A_MILE),
+}
+HEADER_UNITS = [
+    (re.compile(r"百万|million"), 1_000_000.0),
+    (re.compile(r"万|10[, ]?000|10\^?4|10k(?!m)"), 10_000.0),
+    (re.compile(r"千公里|千km|1[, ]?000|10\^?3|thousand|'000"), 1000.0),
+]
+MILES = re.compile(r"miles|\(mi\)|英里")
+# No meter or interval is this low across a whole table, but any figure in 万公里 is.
+LARGEST_IN_TEN_THOUSANDS = 1000
+
+
+def header_factor(header: str) -> float:
+    key = header_key(header)
+    scale = next((factor for pattern, factor in HEADER_UNITS if pattern.search(key)), 1.0)
+    return scale * (KM_IN_A_MILE if MILES.search(key) else 1)
+
+
+def parse_km(column: Column, factor: float | None = None) -> Parsed:
+    """Whole km as floats, NaN where empty. A cell's own unit goes before its column's."""
+    unit = factor or header_factor(column.header)
+    parsed = parse_numbers(column, units={name: km / unit for name, km in CELL_UNITS.items()})
+    with np.errstate(over="ignore"):
+        km = np.clip(parsed.values * unit, -1e15, 1e15)
+    given = km[~np.isnan(km)]
+    if factor is None and unit == 1 and given.size and given.max() < LARGEST_IN_TEN_THOUSANDS:
+        _refuse_fractions(column.header, given)
+    parsed.values = np.rint(km)
+    return parsed
+
+
+def _refuse_fractions(header: str, km: np.ndarray) -> None:
+    if (fractions := km[km % 1 != 0]).size:
+        raise Refusal(
+            _(
+                "Column “%(column)s” has only small figures such as %(value)g, which look like "
+                "units of 10,000 km. If they are, add (万公里) to its header; if not, round them."
+            )
+            % {"column": header, "value": fractions[0]}
+        )

@@ -1,0 +1,124 @@
+"""Writes to repair rules and to the due list's settings."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
+
+from depots.audit import audit
+from depots.errors import Refusal
+from depots.models import Depot, Level, LocomotiveModel, User
+from maintenance.planning.fleet.models import ChecklistItem, DueSettings, Rule
+
+LIMIT_FIELDS = ("km", "tolerance_percent", "days", "months", "shop_days")
+
+
+class ExampleSet(NamedTuple):
+    label: Any
+    levels: dict[str, tuple[int | None, float, int | None, int | None, int]]  # as LIMIT_FIELDS
+
+
+# Typical figures to start from, lowest level first. They are no railway's official rules.
+EXAMPLES = {
+    "c1-c6": ExampleSet(
+        gettext_lazy("C1 to C6"),
+        {
+            "C1": (70_000, 10, None, 3, 1),
+            "C2": (130_000, 10, None, 6, 1),
+            "C3": (250_000, 10, None, 12, 2),
+            "C4": (500_000, 10, None, 36, 5),
+            "C5": (1_000_000, 10, None, 72, 20),
+            "C6": (2_000_000, 10, None, 144, 35),
+        },
+    ),
+    "classic": ExampleSet(
+        "辅修 / 小修 / 中修 / 大修",
+        {
+            "辅修": (25_000, 20, None, None, 1),
+            "小修": (50_000, 20, None, None, 2),
+            "中修": (260_000, 15, None, None, 12),
+            "大修": (800_000, 12, None, None, 35),
+        },
+    ),
+    "us": ExampleSet(
+        gettext_lazy("US 92-day and 368-day inspections"),
+        {"92-day": (None, 0, 92, None, 1), "368-day": (None, 0, 368, None, 2)},
+    ),
+}
+
+
+def save_rule(
+    depot: Depot, user: User | None, rule: Rule, checklist: Sequence[ChecklistItem] | None = None
+) -> Rule:
+    """`checklist`, if given, replaces the rule's."""
+    with depot.writing():
+        rule.depot = depot
+        if Rule.objects.filter(model=rule.model, level=rule.level).exclude(pk=rule.pk).exists():
+            raise Refusal(_("There is already a rule for %s.") % rule)
+        _validate(rule)
+        rule.save()
+        if checklist is not None:
+            rule.checklist.all().delete()
+            for item in checklist:
+                item.pk, item.rule = None, rule
+                if item.subgroup and item.subgroup.team_id != item.team_id:
+                    raise Refusal(
+                        _("“%(subgroup)s” is not a subgroup of “%(team)s”.")
+                        % {"subgroup": item.subgroup, "team": item.team}
+                    )
+            ChecklistItem.objects.bulk_create(checklist)
+        limits = ", ".join(f"{name}={getattr(rule, name)}" for name in ("rank", *LIMIT_FIELDS))
+        audit(depot, user, gettext_noop("Saved a repair rule"), f"{rule}: {limits}")
+    return rule
+
+
+def delete_rule(depot: Depot, user: User | None, rule: Rule) -> None:
+    with depot.writing():
+        audit(depot, user, gettext_noop("Deleted a repair rule"), rule)
+        rule.delete()
+
+
+def add_examples(depot: Depot, user: User | None, model: LocomotiveModel, key: str) -> list[Rule]:
+    with depot.writing():
+        _require_no_rules(model)
+        rules = []
+        for rank, (name, limits) in enumerate(EXAMPLES[key].levels.items(), 1):
+            level = Level.objects.obtain(depot, name)
+            values = dict(zip(LIMIT_FIELDS, limits, strict=True))
+            rule = Rule(model=model, level=level, rank=rank, is_example=True, **values)  # type: ignore[misc]
+            rules.append(save_rule(depot, user, rule))
+        depot.touch(only_added=True)
+    return rules
+
+
+def copy_rules(
+    depot: Depot, user: User | None, model: LocomotiveModel, source: LocomotiveModel
+) -> None:
+    with depot.writing():
+        _require_no_rules(model)
+        for rule in source.rules.all():
+            checklist = list(rule.checklist.all())
+            rule.pk, rule.model, rule._state.adding = None, model, True
+            save_rule(depot, user, rule, checklist)
+
+
+def save_settings(depot: Depot, user: User | None, settings: DueSettings) -> None:
+    with depot.writing():
+        _validate(settings)
+        settings.save()
+        audit(depot, user, gettext_noop("Changed the due list's settings"))
+
+
+def _require_no_rules(model: LocomotiveModel) -> None:
+    # Two schemes on one model would reset each other by their ranks.
+    if model.rules.exists():
+        raise Refusal(_("%s already has rules. Add further levels one by one.") % model)
+
+
+def _validate(thing: Rule | DueSettings) -> None:
+    try:
+        thing.full_clean(validate_unique=False, validate_constraints=False)
+    except ValidationError as error:
+        raise Refusal(" ".join(error.messages)) from None
