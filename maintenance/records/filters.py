@@ -59,14 +59,24 @@ class SelectionForm(DepotForm):
             if value
         }
 
+    def described(self) -> str:
+        """The selection in words, for paper, where the form is not shown."""
+        return " · ".join(
+            f"{self.fields[key].label}: {self._shown(key)}" for key in self.selection()
+        )
+
+    def _shown(self, key: str) -> Any:
+        value = self.cleaned_data[key]
+        return _("unassigned") if value == UNASSIGNED else value
+
     def chips(self) -> list[dict[str, Any]]:
         chips = []
         for key, field in self.fields.items():
-            if field.widget.is_hidden and (value := self.cleaned_data.get(key)):
+            if field.widget.is_hidden and self.cleaned_data.get(key):
                 without = self.data.copy()  # type: ignore[attr-defined]
                 without.pop(key)
                 without.pop("page", None)
-                shown = _("unassigned") if value == UNASSIGNED else value
+                shown = self._shown(key)
                 chips.append({"label": field.label, "value": shown, "without": without.urlencode()})
         return chips
 

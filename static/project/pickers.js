@@ -3,7 +3,6 @@
 function makePicker(select) {
   const picker = new TomSelect(select, {
     maxOptions: 100,
-    selectOnTab: true,
     openOnFocus: false,
     // Match each key as it is typed, or a quick Tab would take the previous best match.
     refreshThrottle: 0,
@@ -12,6 +11,10 @@ function makePicker(select) {
   });
   picker.control.addEventListener("click", () => picker.open());
   picker.control_input.addEventListener("keydown", (event) => {
+    // The library's own selectOnTab keeps the focus here, which costs a second Tab.
+    if (event.key === "Tab" && picker.isOpen && picker.activeOption && picker.inputValue()) {
+      picker.onOptionSelect(event, picker.activeOption);
+    }
     if (event.key === "Enter" && !picker.isOpen) {
       event.stopImmediatePropagation();
       event.preventDefault();

@@ -1,0 +1,186 @@
+from collections.abc import Sequence
+from typing import Any
+
+import django_tables2 as tables
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
+from django.utils.text import Truncator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from depots.listing import NUMERIC, NumberColumn, count_link
+from depots.spreadsheets import Sheet
+from maintenance.analysis.paths import PathReport, RepairPath
+from maintenance.analysis.profiles import label
+from maintenance.mining.paths import Basis, rate_interval
+from maintenance.records.selection import records_url
+
+ARROW = mark_safe(' <span class="step-arrow">→</span> ')
+
+
+def step_names(path: RepairPath) -> list[str]:
+    return [name or gettext("unassigned") for name in path.steps.values()] or [
+        gettext("All records")
+    ]
+
+
+def denominator_words(report: PathReport, path: RepairPath) -> str:
+    basis = report.factors.basis
+    if basis is Basis.BUSIEST:
+        words = gettext("of the busiest path's %s faults")
+    elif basis is Basis.INSPECTIONS:
+        words = gettext("of its own %s records")
+    elif basis is Basis.TEAM and "team" in path.steps:
+        words = gettext("of its team's %s faults")
+    else:
+        words = gettext("of all %s faults")
+    return words % intcomma(path.denominator)
+
+
+def rule_text(path: RepairPath) -> str:
+    conditions = [
+        f"{label(attribute)} = {name or gettext('unassigned')}"
+        for attribute, name in path.steps.items()
+    ]
+    return gettext("IF %(conditions)s THEN %(contents)s") % {
+        "conditions": gettext(" AND ").join(conditions) or gettext("any record"),
+        "contents": _contents_text(path) or gettext("Fault"),
+    }
+
+
+def _contents_text(path: RepairPath) -> str:
+    return "; ".join(f"{name} ({count})" for name, count in path.contents)
+
+
+def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> Sheet:
+    """One column for each step and figure, so that Excel can filter and add them up."""
+    header = [
+        _("Rank"),
+        *map(label, report.attributes),
+        *(_("Faults"), _("Records"), _("Fault rate"), _("Rate, low end"), _("Rate, high end")),
+        *(_("Frequency"), _("Compared with"), _("Recent faults"), _("Faults in the period before")),
+        *(_("Usual repair contents"), _("Rule")),
+    ]
+    rows = (
+        [
+            path.rank,
+            *path.steps.values(),
+            *(path.faults, path.records, path.rate, *rate_interval(path.faults, path.records)),
+            *(path.frequency, denominator_words(report, path), path.recent, path.earlier),
+            *(_contents_text(path), rule_text(path)),
+        ]
+        for path in paths
+    )
+    return Sheet(title, header, rows)
+
+
+class _PathRows(tables.Table):
+    rank = tables.Column(verbose_name="#", attrs=NUMERIC)
+    faults = NumberColumn(_("Faults"))
+    records = NumberColumn(_("Records"))
+    frequency = NumberColumn(_("Frequency"))
+
+    def __init__(self, report: PathReport, paths: Sequence[RepairPath], **kwargs: Any) -> None:
+        super().__init__(paths, order_by="rank", **kwargs)
+        self.report = report
+
+    def url(self, path: RepairPath, **more: Any) -> str:
+        return records_url(self.report.depot, {**self.report.selection, **path.ids, **more})
+
+    def render_faults(self, record: RepairPath) -> str:
+        return count_link(self.url(record, fault=True), record.faults)
+
+    def render_records(self, record: RepairPath) -> str:
+        return count_link(self.url(record), record.records)
+
+    def render_frequency(self, record: RepairPath) -> str:
+        words = denominator_words(self.report, record)
+        return format_html("{}<small>{}</small>", f"{record.frequency:.0%}", words)
+
+
+class PathTable(_PathRows):
+    path = tables.Column(_("Repair path"), accessor="rank", orderable=False)
+    expected = NumberColumn(_("Expected in 30 days"), decimals=1)
+    rate = NumberColumn(_("Fault rate"))
+    trend = tables.Column(_("Trend"), orderable=False)
+    contents = tables.Column(_("Usual repair contents"), orderable=False, empty_values=())
+
+    class Meta:
+        attrs = {"class": "table paths"}
+        sequence = ("rank", "path", "expected", "faults", "records", "rate", "frequency", "...")
+
+    def render_path(self, record: RepairPath) -> str:
+        steps = ((Truncator(name).chars(60),) for name in step_names(record))
+        return format_html(
+            '<strong>{}</strong><svg class="bar" aria-hidden="true">'
+            '<rect width="{}%" height="100%" rx="3"/></svg>',
+            format_html_join(ARROW, '<span class="step">{}</span>', steps),
+            f"{100 * record.faults / self.report.ranked.faults[0]:.1f}",
+        )
+
+    def render_rate(self, record: RepairPath) -> str:
+        low, high = rate_interval(record.faults, record.records)
+        return format_html("{}<small>{}</small>", f"{record.rate:.0%}", f"{low:.0%}–{high:.0%}")
+
+    def render_trend(self, record: RepairPath) -> str:
+        period = self.report.period
+        if period is None or not period.trend_days:
+            return "—"
+        style, words = {
+            1: ("tag-bad", gettext("▲ Rising")),
+            0: ("", gettext("Steady")),
+            -1: ("tag-good", gettext("▼ Falling")),
+        }[record.trend]
+        return format_html(
+            '<span class="tag {}">{}</span><small>{} → {}</small>',
+            style,
+            words,
+            count_link(self.url(record, fault=True, **period.trend_window(1)), record.earlier),
+            count_link(self.url(record, fault=True, **period.trend_window(0)), record.recent),
+        )
+
+    def render_contents(self, record: RepairPath) -> str:
+        return format_html_join(
+            "",
+            '<span class="usual">{} <b>×{}</b></span>',
+            ((Truncator(name).chars(48), intcomma(count)) for name, count in record.contents),
+        )
+
+
+class RuleTable(_PathRows):
+    rule = tables.Column(_("Rule"), accessor="rank", orderable=False)
+    frequent = tables.Column(_("Frequent"), initial_sort_descending=True)
+
+    class Meta:
+        attrs = {"class": "table paths"}
+        sequence = ("rank", "rule", "...")
+
+    def render_rule(self, record: RepairPath) -> str:
+        return rule_text(record)
+
+    def render_frequent(self, value: bool) -> str:
+        return format_html('<span class="tag tag-warn">★ {}</span>', _("Frequent")) if value else ""
+
+
+class ProfileTable(tables.Table):
+    version = NumberColumn(_("Version"))
+    note = tables.Column(_("Note"))
+    factors = tables.Column(_("Factors"), accessor="version", orderable=False)
+    author = tables.Column(_("Author"), order_by="author__username")
+    saved_at = tables.DateTimeColumn(verbose_name=_("Saved"))
+    is_active = tables.TemplateColumn(
+        template_name="analysis/profile_actions.html", verbose_name=_("Active")
+    )
+
+    def render_factors(self, record: Any) -> str:
+        parts = []
+        for name, beta in record.beta.items():
+            if beta is not None:
+                set_here = [f"α {record.alpha[name]:g}"] * bool(record.alpha[name])
+                set_here += [f"β {beta:g}"] * bool(beta)
+                parts.append(" ".join([str(label(name)), *set_here]))
+        return " · ".join([*parts, f"{_('Threshold')} {record.threshold}"])
+
+    def value_is_active(self, value: bool) -> str:
+        return gettext("Active") if value else ""
