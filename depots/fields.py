@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.db.models import Q
+from django.http import HttpRequest
 from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -26,9 +28,6 @@ class Picker(forms.Select):
 
     # Rows of (value, label, team id); a subgroup's team lets the page narrow the list.
     options_shown: list[tuple[Any, str, Any]] = []
-
-    def use_required_attribute(self, initial: Any) -> bool:
-        return not self.is_hidden
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         # A template per option would take half a second for a fleet of thousands.
@@ -98,3 +97,12 @@ def refusals_shown_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except Refusal as refusal:
         form.add_error(None, str(refusal))
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """The same for an action with no form: the next page shows the cause."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.fields import refusals_shown_on
+from depots.fields import refusals_as_messages, refusals_shown_on
 from depots.listing import arrange, requested_format
 from depots.models import Depot, Locomotive, Role
 from depots.spreadsheets import download
@@ -111,7 +111,7 @@ def correct(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
 def void_or_reinstate(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     record = get_object_or_404(Record.with_voided, depot=depot, pk=pk)
     form = ChangeForm(request.POST)
-    try:
+    with refusals_as_messages(request):
         if not form.is_valid():
             raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
         record.edition = form.cleaned_data["edition"]
@@ -119,6 +119,4 @@ def void_or_reinstate(request: DepotRequest, depot: Depot, pk: int) -> HttpRespo
             services.reinstate_record(record, request.user)
         else:
             services.void_record(record, request.user, form.cleaned_data["reason"])
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect("records:detail", depot.pk, pk)

@@ -1,0 +1,117 @@
+"""Writes to a depot's names. What is in use is deactivated or merged, never deleted."""
+
+from typing import Any
+
+from django.db import IntegrityError
+from django.db.models import Model, ProtectedError, RestrictedError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from depots.audit import audit
+from depots.errors import Refusal
+from depots.models import Named, Subgroup, Team, User
+from depots.names import clean_name, name_key
+
+
+def save_name(item: Named, user: User | None) -> None:
+    """Create or change a name. Its old spelling stays as an alias, so old files still match."""
+    depot, names = item.depot, type(item).objects
+    item.name = clean_name(item.name)
+    if not item.name:
+        raise Refusal(_("That name would be read as empty."))
+    with depot.writing():
+        holder = names.filter(depot=depot, key=name_key(item.name), **_scope(item)).first()
+        if holder and holder.pk != item.pk:
+            if item.pk is None or holder.merged_into_id != item.pk:
+                raise Refusal(
+                    _("That name already stands for “%s”. Merge the two if they are the same.")
+                    % (holder.merged_into or holder)
+                )
+            holder.delete()
+        before = names.filter(pk=item.pk).first()
+        if before and before.merged_into_id:
+            raise Refusal(_("Someone merged this name into another meanwhile."))
+        item.save()
+        if before and before.key != item.key:
+            names.create(
+                depot=depot, name=before.name, is_active=False, merged_into=item, **_scope(item)
+            )
+        action = gettext_noop("Changed a name") if before else gettext_noop("Added a name")
+        audit(depot, user, action, f"{before} → {item}" if before and before.name != item.name else item)
+        depot.touch(only_added=before is None)
+
+
+def merge_names(source: Named, target: Named, user: User | None) -> None:
+    """Move all that refers to `source` over to `target`, and keep `source` as an alias."""
+    depot = source.depot
+    if source == target or _scope(source) != _scope(target) or target.depot_id != depot.pk:
+        raise Refusal(_("Choose another name of the same kind; for a subgroup, in the same team."))
+    try:
+        with depot.writing():
+            if type(source).objects.of(depot).filter(pk__in=[source.pk, target.pk]).count() < 2:
+                raise Refusal(_("Someone merged this name into another meanwhile."))
+            _merge(source, target)
+            audit(depot, user, gettext_noop("Merged two names"), f"{source} → {target}")
+            depot.touch()
+    except IntegrityError:
+        raise Refusal(
+            _(
+                "Both have data of which there can be only one, such as mileage, a repair rule or "
+                "an open order. Nothing was merged. Remove one side's, or deactivate it instead."
+            )
+        ) from None
+
+
+def delete_name(item: Named, user: User | None) -> None:
+    with item.depot.writing():
+        try:
+            if is_in_use(item):
+                raise ProtectedError("", set())
+            subject = str(item)
+            type(item).objects.filter(merged_into=item).delete()
+            item.delete()
+        except (ProtectedError, RestrictedError):
+            raise Refusal(_("“%s” is in use. Deactivate or merge it instead.") % item) from None
+        audit(item.depot, user, gettext_noop("Deleted an unused name"), subject)
+        item.depot.touch()
+
+
+def is_in_use(item: Named) -> bool:
+    return any(
+        model._base_manager.filter(**{field: item}).exists()
+        for model, field in _references(item)
+        if field != "merged_into"
+    )
+
+
+def _scope(item: Named) -> dict[str, Any]:
+    return {"team": item.team} if isinstance(item, Subgroup) else {}
+
+
+def _references(item: Named) -> list[tuple[type[Model], str]]:
+    """Every foreign key to this kind of name, in any app."""
+    relations: Any = item._meta.get_fields(include_hidden=True)
+    return [
+        (relation.related_model, relation.field.name)
+        for relation in relations
+        if relation.auto_created and (relation.one_to_many or relation.one_to_one)
+    ]
+
+
+def _merge(source: Named, target: Named) -> None:
+    if isinstance(source, Team):
+        _merge_namesake_subgroups(source, target)
+    for model, field in _references(source):
+        model._base_manager.filter(**{field: source}).update(**{field: target})
+    source.merged_into, source.is_active = target, False
+    source.save()
+
+
+def _merge_namesake_subgroups(source: Team, target: Named) -> None:
+    """Clear the way for the source's subgroups to move: a name is unique within its team."""
+    namesakes = {each.key: each for each in Subgroup.objects.filter(team=target.pk)}
+    for subgroup in source.subgroups.filter(key__in=namesakes):
+        if subgroup.merged_into_id is None:
+            namesake = namesakes[subgroup.key]
+            _merge(subgroup, namesake.merged_into or namesake)
+        subgroup.delete()

@@ -1,0 +1,103 @@
+"""The forms of the admin's pages."""
+
+import zoneinfo
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.utils.translation import gettext_lazy as _
+
+from depots.fields import DepotForm, DepotModelForm, NameField
+from depots.models import Depot, Locomotive, LocomotiveModel, Named, Role, Subgroup, Team, User
+
+
+class NewUserForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username", "name"]
+
+
+class AccountForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["name", "email"]
+
+
+class RoleForm(DepotForm):
+    role = forms.TypedChoiceField(
+        label=_("Role"),
+        choices=Role.choices,
+        coerce=int,
+        help_text=_(
+            "Staff enter records and do the work. Dispatchers also import, assign and plan. "
+            "Admins also tune the tree and manage the depot."
+        ),
+    )
+    foreman_of = NameField(Team, label=_("Foreman of"), required=False)
+
+
+class ExistingUserForm(RoleForm):
+    user = forms.ModelChoiceField(User.objects.order_by("username"), label=_("User"))
+
+    field_order = ["user"]
+
+
+class DepotSettingsForm(forms.ModelForm):
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=lambda: [(zone, zone) for zone in sorted(zoneinfo.available_timezones())],
+        help_text=_("Decides when the depot's day begins."),
+    )
+
+    class Meta:
+        model = Depot
+        fields = ["name", "time_zone"]
+        labels = {"name": _("Depot name")}
+
+
+class NameForm(DepotModelForm):
+    class Meta:
+        fields = ["name", "is_active"]
+        help_texts = {"is_active": _("What is inactive keeps its history, and leaves the pickers.")}
+
+
+class SubgroupForm(NameForm):
+    team = NameField(Team)
+
+    class Meta(NameForm.Meta):
+        fields = ["team", "name", "is_active"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            # Its records name both the team and the subgroup, so it cannot change teams.
+            del self.fields["team"]
+
+
+class ModelNameForm(NameForm):
+    class Meta(NameForm.Meta):
+        fields = ["name", "usual_daily_km", "is_active"]
+
+    def clean_usual_daily_km(self) -> int:
+        return forms.IntegerField(min_value=1, max_value=5000).clean(self.cleaned_data["usual_daily_km"])
+
+
+class LocomotiveForm(NameForm):
+    model = NameField(LocomotiveModel, required=False)
+
+    class Meta(NameForm.Meta):
+        fields = ["name", "model", "condition", "route", "is_active"]
+
+
+def name_form(model: type[Named]) -> Any:
+    special = {Subgroup: SubgroupForm, LocomotiveModel: ModelNameForm, Locomotive: LocomotiveForm}
+    return forms.modelform_factory(model, special.get(model, NameForm))  # type: ignore[call-overload]
+
+
+class MergeForm(forms.Form):
+    def __init__(self, *args: Any, source: Named, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        model = type(source)
+        others = model.objects.of(source.depot).exclude(pk=source.pk)
+        self.fields["target"] = field = NameField(model, label=_("Merge into"))
+        field.offer(others.filter(team=source.team) if isinstance(source, Subgroup) else others)

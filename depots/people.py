@@ -1,0 +1,53 @@
+"""Writes to users and their roles."""
+
+from axes.utils import reset as lift_lockout
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from depots.audit import audit
+from depots.errors import Refusal
+from depots.models import Depot, Membership, Role, Team, User
+
+
+def grant_role(
+    depot: Depot, actor: User | None, user: User, role: int, foreman_of: Team | None = None
+) -> Membership:
+    """Give `user`, who may be unsaved, a role in the depot, or change the one that they have."""
+    with depot.writing():
+        if user == actor and role != Role.ADMIN and not user.is_superuser:
+            raise Refusal(_("You cannot give up your own admin role. Ask another admin."))
+        user.save()
+        member, _created = Membership.objects.update_or_create(
+            depot=depot, user=user, defaults={"role": role, "foreman_of": foreman_of}
+        )
+        audit(depot, actor, gettext_noop("Set a role"), f"{user.username}: {Role(role).label}")
+    return member
+
+
+def revoke_role(member: Membership, actor: User) -> None:
+    """The user stays, since records and orders name them, but no longer sees this depot."""
+    if member.user == actor:
+        raise Refusal(_("You cannot give up your own admin role. Ask another admin."))
+    with member.depot.writing():
+        member.delete()
+        audit(member.depot, actor, gettext_noop("Removed a user from the depot"), member.user.username)
+
+
+def may_manage_account(actor: User, user: User) -> bool:
+    """Whoever can set a password gains all of that user's depots, so must be admin of them all."""
+    if actor.is_superuser or actor == user:
+        return True
+    administered = actor.memberships.filter(role=Role.ADMIN).values("depot")
+    return not user.is_superuser and not user.memberships.exclude(depot__in=administered).exists()
+
+
+def set_password(depot: Depot | None, actor: User | None, user: User, password: str) -> None:
+    """Also signs the user out everywhere, and lifts a lock-out."""
+    if actor and not may_manage_account(actor, user):
+        raise Refusal(_("This user also works in another depot. Ask the installation's admin."))
+    user.set_password(password)
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        lift_lockout(username=user.username)
+        audit(depot, actor, gettext_noop("Set a new password"), user.username)

@@ -1,0 +1,102 @@
+"""Teams, subgroups, components, locomotives, models and levels: one set of pages for all."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from depots import catalogue
+from depots.access import DepotRequest, depot_view
+from depots.fields import refusals_as_messages, refusals_shown_on
+from depots.forms import MergeForm, name_form
+from depots.listing import render_list
+from depots.models import (
+    Component,
+    Depot,
+    Level,
+    Locomotive,
+    LocomotiveModel,
+    Named,
+    Role,
+    Subgroup,
+    Team,
+)
+from depots.names import name_key
+from depots.tables import name_table
+
+KINDS: dict[Any, type[Named]] = {
+    model._meta.model_name: model
+    for model in (Team, Subgroup, Component, Locomotive, LocomotiveModel, Level)
+}
+
+
+def settings_tabs(request: DepotRequest) -> dict[str, Any]:
+    pk = request.depot.pk
+    tabs = [
+        (reverse("depots:settings", args=[pk]), _("Depot")),
+        (reverse("depots:members", args=[pk]), _("Users")),
+        *(
+            (reverse("depots:names", args=[pk, kind]), model._meta.verbose_name_plural)
+            for kind, model in KINDS.items()
+        ),
+        (reverse("depots:audit", args=[pk]), _("Audit log")),
+    ]
+    return {"tabs": tabs}
+
+
+def _model(kind: str) -> type[Named]:
+    if kind not in KINDS:
+        raise Http404
+    return KINDS[kind]
+
+
+@depot_view(Role.ADMIN)
+def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBase:
+    model = _model(kind)
+    names = model.objects.of(depot).filter(key__contains=name_key(request.GET.get("q", "")))
+    context = {"add_url": reverse("depots:new_name", args=[depot.pk, kind]), "searchable": True}
+    return render_list(
+        request,
+        "depots/settings_list.html",
+        name_table(model, names),
+        str(model._meta.verbose_name_plural),
+        context | settings_tabs(request),
+    )
+
+
+@depot_view(Role.ADMIN)
+def edit_name(request: DepotRequest, depot: Depot, kind: str, pk: int | None = None) -> HttpResponse:
+    model = _model(kind)
+    item: Any = get_object_or_404(model.objects.of(depot), pk=pk) if pk else model(depot=depot)
+    title = f"{model._meta.verbose_name}: {item.name or _('new')}"
+    back_url = reverse("depots:names", args=[depot.pk, kind])
+    action = request.POST.get("action", "save") if pk else "save"
+    posted = {action: request.POST or None}
+    form = name_form(model)(posted.get("save"), instance=item, depot=depot)
+    merge = MergeForm(posted.get("merge"), source=item) if pk else None
+
+    if form.is_valid():
+        with refusals_shown_on(form):
+            catalogue.save_name(item, request.user)
+            messages.success(request, _("Saved “%s”.") % item)
+            return redirect(back_url)
+    elif merge and merge.is_valid():
+        with refusals_shown_on(merge):
+            catalogue.merge_names(item, merge.cleaned_data["target"], request.user)
+            messages.success(request, _("Merged into “%s”.") % item.merged_into)
+            return redirect(back_url)
+    elif action == "delete":
+        with refusals_as_messages(request):
+            catalogue.delete_name(item, request.user)
+        return redirect(back_url)
+    context = {
+        "title": title,
+        "form": form,
+        "merge": merge,
+        "back_url": back_url,
+        "aliases": item.aliases.all() if pk else [],
+    }
+    return render(request, "depots/name.html", context)

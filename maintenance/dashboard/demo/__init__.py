@@ -1,0 +1,52 @@
+"""The demo: a simulated depot, and the paper's example as a second one."""
+
+import datetime as dt
+from importlib import import_module
+from importlib.util import find_spec
+
+import numpy as np
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.utils import translation
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from depots.models import Depot, Role, Team, User
+from depots.people import grant_role
+from maintenance.dashboard.demo.history import create_fleet, simulate_records
+from maintenance.imports.services import import_columns, import_file
+
+DEMO_USERS = {
+    "dispatcher": _("Dispatcher"),
+    "foreman": _("Foreman"),
+    "staff": _("Depot staff"),
+    "admin": _("Admin"),
+}
+_ROLES = {"dispatcher": Role.DISPATCHER, "admin": Role.ADMIN}
+
+
+def load_demo(language: str, password: str) -> Depot:
+    with translation.override(language):
+        hashed = make_password(password)
+        users = {
+            name: User(username=name, name=str(role), password=hashed, is_superuser=name == "admin")
+            for name, role in DEMO_USERS.items()
+        }
+        depot = Depot.objects.create(name=gettext("Demo depot"), simulated=True)
+        paper = Depot.objects.create(name=gettext("The paper's example"), simulated=True)
+        for each in (depot, paper):
+            for name, user in users.items():
+                grant_role(each, None, user, _ROLES.get(name, Role.STAFF))
+
+        random = np.random.default_rng(1)
+        with depot.writing():
+            columns = simulate_records(create_fleet(depot, random), depot.today(), language, random)
+        import_columns(depot, users["dispatcher"], gettext("Simulated history"), columns)
+        bogie_shop = Team.objects.find(depot, "台车" if language == "zh-hans" else "Bogie shop")
+        grant_role(depot, None, users["foreman"], Role.STAFF, bogie_shop)
+        import_file(paper, users["dispatcher"], settings.EXAMPLES_DIR / "paper_example.csv")
+
+        for name, who in (("planning.fleet", users["admin"]), ("planning.orders", users), ("planning.plan", users["dispatcher"]), ("diagnosis", users["dispatcher"])):
+            if find_spec(f"maintenance.{name}.demo"):
+                import_module(f"maintenance.{name}.demo").load_demo(depot, who, language)
+    return depot
