@@ -37,7 +37,12 @@ def save_name(item: Named, user: User | None) -> None:
                 depot=depot, name=before.name, is_active=False, merged_into=item, **_scope(item)
             )
         action = gettext_noop("Changed a name") if before else gettext_noop("Added a name")
-        audit(depot, user, action, f"{before} → {item}" if before and before.name != item.name else item)
+        audit(
+            depot,
+            user,
+            action,
+            f"{before} → {item}" if before and before.name != item.name else item,
+        )
         depot.touch(only_added=before is None)
 
 

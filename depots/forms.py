@@ -79,7 +79,9 @@ class ModelNameForm(NameForm):
         fields = ["name", "usual_daily_km", "is_active"]
 
     def clean_usual_daily_km(self) -> int:
-        return forms.IntegerField(min_value=1, max_value=5000).clean(self.cleaned_data["usual_daily_km"])
+        return forms.IntegerField(min_value=1, max_value=5000).clean(
+            self.cleaned_data["usual_daily_km"]
+        )
 
 
 class LocomotiveForm(NameForm):

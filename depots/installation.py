@@ -52,4 +52,6 @@ def save_depot(depot: Depot, user: User | None) -> None:
             raise Refusal(_("Choose another name for the depot."))
         # Saving every field would put back a revision that a write has replaced meanwhile.
         depot.save(update_fields=["name", "time_zone"] if depot.pk else None)
-        audit(depot, user, gettext_noop("Saved the depot's settings"), f"{depot}, {depot.time_zone}")
+        audit(
+            depot, user, gettext_noop("Saved the depot's settings"), f"{depot}, {depot.time_zone}"
+        )

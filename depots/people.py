@@ -31,7 +31,9 @@ def revoke_role(member: Membership, actor: User) -> None:
         raise Refusal(_("You cannot give up your own admin role. Ask another admin."))
     with member.depot.writing():
         member.delete()
-        audit(member.depot, actor, gettext_noop("Removed a user from the depot"), member.user.username)
+        audit(
+            member.depot, actor, gettext_noop("Removed a user from the depot"), member.user.username
+        )
 
 
 def may_manage_account(actor: User, user: User) -> bool:

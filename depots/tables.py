@@ -52,7 +52,9 @@ class MemberTable(tables.Table):
     name = tables.Column(accessor="user__name")
     role = tables.Column()
     foreman_of = tables.Column()
-    last_login = tables.DateTimeColumn(verbose_name=_("Last signed in"), accessor="user__last_login")
+    last_login = tables.DateTimeColumn(
+        verbose_name=_("Last signed in"), accessor="user__last_login"
+    )
 
     class Meta:
         order_by = "username"

@@ -68,7 +68,9 @@ def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBas
 
 
 @depot_view(Role.ADMIN)
-def edit_name(request: DepotRequest, depot: Depot, kind: str, pk: int | None = None) -> HttpResponse:
+def edit_name(
+    request: DepotRequest, depot: Depot, kind: str, pk: int | None = None
+) -> HttpResponse:
     model = _model(kind)
     item: Any = get_object_or_404(model.objects.of(depot), pk=pk) if pk else model(depot=depot)
     title = f"{model._meta.verbose_name}: {item.name or _('new')}"

@@ -83,7 +83,9 @@ def account(request: DepotRequest) -> HttpResponse:
         messages.success(request, _("Saved “%s”.") % request.user)
         return redirect("account")
     if password.is_valid():
-        people.set_password(None, request.user, request.user, password.cleaned_data["new_password1"])
+        people.set_password(
+            None, request.user, request.user, password.cleaned_data["new_password1"]
+        )
         update_session_auth_hash(request, request.user)
         messages.success(request, _("The new password is set."))
         return redirect("account")

@@ -52,7 +52,9 @@ def installation_page(request: DepotRequest) -> HttpResponseBase:
             installation.save_depot(form.instance, request.user)
             return redirect("depots:members", form.instance.pk)
     table = DepotTable(Depot.objects.all())
-    return render_list(request, "depots/installation.html", table, _("Installation"), {"form": form})
+    return render_list(
+        request, "depots/installation.html", table, _("Installation"), {"form": form}
+    )
 
 
 @depot_view(Role.ADMIN)

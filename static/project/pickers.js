@@ -9,6 +9,7 @@ function makePicker(select) {
     highlight: false,
     render: { no_results: (_, escape) => `<div class="no-results">${escape(document.body.dataset.noMatch)}</div>` },
   });
+  select.setAttribute("aria-hidden", "true");
   picker.control.addEventListener("click", () => picker.open());
   picker.control_input.addEventListener("keydown", (event) => {
     // The library's own selectOnTab keeps the focus here, which costs a second Tab.

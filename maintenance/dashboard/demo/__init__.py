@@ -1,6 +1,5 @@
 """The demo: a simulated depot, and the paper's example as a second one."""
 
-import datetime as dt
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -46,7 +45,12 @@ def load_demo(language: str, password: str) -> Depot:
         grant_role(depot, None, users["foreman"], Role.STAFF, bogie_shop)
         import_file(paper, users["dispatcher"], settings.EXAMPLES_DIR / "paper_example.csv")
 
-        for name, who in (("planning.fleet", users["admin"]), ("planning.orders", users), ("planning.plan", users["dispatcher"]), ("diagnosis", users["dispatcher"])):
+        for name, who in (
+            ("planning.fleet", users["admin"]),
+            ("planning.orders", users),
+            ("planning.plan", users["dispatcher"]),
+            ("diagnosis", users["dispatcher"]),
+        ):
             if find_spec(f"maintenance.{name}.demo"):
                 import_module(f"maintenance.{name}.demo").load_demo(depot, who, language)
     return depot

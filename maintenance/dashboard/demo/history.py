@@ -83,7 +83,9 @@ def simulate_records(
             "date": dates[day],
             "locomotive": locomotive.name,
             **{name: part[f"{name}_{suffix}"] for name in ("team", "subgroup", "component")},
-            "content": contents[int(len(contents) * random.random() ** 2)] if fault else NO_FAULT_FOUND[suffix],
+            "content": contents[int(len(contents) * random.random() ** 2)]
+            if fault
+            else NO_FAULT_FOUND[suffix],
             "fault": fault,
             "form": "6" if fault and random.random() < 0.7 else "28",
             "hours": max(round(hours * 2) / 2, 0.5),

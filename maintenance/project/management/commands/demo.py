@@ -34,7 +34,9 @@ class Command(serve.Command):
 
     def prepare(self, **options: Any) -> None:
         if not settings.DEMO:
-            raise CommandError("Run this as `roundhouse demo`, which keeps it apart from real data.")
+            raise CommandError(
+                "Run this as `roundhouse demo`, which keeps it apart from real data."
+            )
         language = "en" if options["language"] == "en" else "zh-hans"
         translation.activate(language)
         self.stdout.write(_("Simulating a depot…"))
