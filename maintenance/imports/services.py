@@ -83,8 +83,7 @@ def accept(
 ) -> Batch:
     """Store all or nothing. An unsaved depot is saved; a batch that changes nothing is not."""
     depot, parsed = check.depot, check.parsed
-    if parsed.bad.any() and (not decisions.skip_bad_rows or parsed.bad.all()):
-        raise BadRows(_describe_bad_rows(parsed))
+    draft_batch(check, decisions)  # so that a refusal comes before the lock is taken
     progress(MATCHED, _("Storing the records"))
     with transaction.atomic():
         if depot.pk is None:
@@ -110,6 +109,9 @@ def accept(
 
 def draft_batch(check: Check, decisions: Decisions) -> Batch:
     """The batch that accepting would make, with its counts. It is not saved."""
+    bad = check.parsed.bad
+    if bad.any() and (not decisions.skip_bad_rows or bad.all()):
+        raise BadRows(_describe_bad_rows(check.parsed))
     new, updates = _sort_out(check.matches, decisions)
     added, stored = int(new.sum()), int(check.matches.stored.sum())
     return Batch(
@@ -119,7 +121,7 @@ def draft_batch(check: Check, decisions: Decisions) -> Batch:
         already_stored=stored,
         updated=len(updates),
         unconfirmed=len(new) - added - stored - len(updates),
-        skipped=int(check.parsed.bad.sum()),
+        skipped=int(bad.sum()),
     )
 
 
