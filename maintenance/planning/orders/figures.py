@@ -98,7 +98,7 @@ def shop_counts(depot: Depot) -> ShopCounts:
     orders = WorkOrder.objects.open().filter(depot=depot)
     return ShopCounts(
         in_shop=in_shop(depot).values("locomotive").distinct().count(),
-        by_state=Counter(dict(orders.values_list("state").annotate(Count("*")).order_by())),
+        by_state=Counter(dict(orders.values_list("state").annotate(Count("pk")))),
         blocking=orders.filter(blocking=True).count(),
         late=orders.filter(is_late(depot.today())).count(),
     )
@@ -116,11 +116,14 @@ def end_of(depot: Depot, day: dt.date) -> dt.datetime:
     return dt.datetime.combine(day, dt.time.max, depot.zone).astimezone(dt.UTC)
 
 
+def stays_between(depot: Depot, start: dt.datetime, end: dt.datetime) -> QuerySet[Stay]:
+    overlapping = Q(released_at=None) | Q(released_at__gte=start)
+    return Stay.objects.filter(overlapping, depot=depot, came_in_at__lte=end)
+
+
 def downtime(depot: Depot, first: dt.date, last: dt.date) -> Downtime:
     start, end = start_of(depot, first), min(end_of(depot, last), timezone.now())
-    stays = Stay.objects.filter(
-        Q(released_at=None) | Q(released_at__gte=start), depot=depot, came_in_at__lte=end
-    ).values_list("locomotive", "came_in_at", "released_at")
+    stays = stays_between(depot, start, end).values_list("locomotive", "came_in_at", "released_at")
     hour = dt.timedelta(hours=1)
     hours: dict[int, float] = defaultdict(float)
     for locomotive, came_in, released in stays:

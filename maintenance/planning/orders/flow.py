@@ -20,6 +20,7 @@ from maintenance.planning.orders.models import (
     WorkOrder,
 )
 
+MAIN_STEPS = (Action.RAISE, Action.ASSIGN_TEAM, Action.ASSIGN_SUBGROUP, Action.CLOSE, Action.ACCEPT)
 UNDER_WAY = (State.RAISED, State.ASSIGNED, State.WORKING)
 SET_ASIDE = (State.HELD, State.WATCHED, State.DEFERRED)
 
@@ -34,15 +35,15 @@ class Terms(NamedTuple):
 
 _SCHEDULED, _DEFECT = (Kind.SCHEDULED,), (Kind.DEFECT,)
 # A scheduled repair held for one team's parts does not stop the other teams.
-_WORKABLE = (*UNDER_WAY, State.HELD)
+WORKABLE = (*UNDER_WAY, State.HELD)
 
 TERMS = {
     Action.EDIT: Terms(Role.DISPATCHER, OPEN_STATES, (Kind.DEFECT, Kind.INSPECTION)),
     Action.RESCHEDULE: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
     Action.BRING_IN: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
-    Action.ADD_TASK: Terms(Role.STAFF, (*_WORKABLE, State.CLOSED), _SCHEDULED),
-    Action.ASSIGN_TEAM: Terms(Role.DISPATCHER, (*_WORKABLE, State.PLANNED)),
-    Action.ASSIGN_SUBGROUP: Terms(Role.DISPATCHER, (*_WORKABLE, State.PLANNED), foreman_too=True),
+    Action.ADD_TASK: Terms(Role.STAFF, (*WORKABLE, State.CLOSED), _SCHEDULED),
+    Action.ASSIGN_TEAM: Terms(Role.DISPATCHER, (*WORKABLE, State.PLANNED)),
+    Action.ASSIGN_SUBGROUP: Terms(Role.DISPATCHER, (*WORKABLE, State.PLANNED), foreman_too=True),
     Action.CLOSE: Terms(Role.STAFF, (State.WORKING, State.HELD)),
     Action.ACCEPT: Terms(Role.STAFF, (State.CLOSED,)),
     Action.REJECT: Terms(Role.STAFF, (State.CLOSED,)),
@@ -97,6 +98,10 @@ def possible_actions(access: Access, order: WorkOrder) -> set[Action]:
     actions = {step for step in TERMS if fits(order, step) and is_entitled(access, step, tasks)}
     if Action.ACCEPT in actions and did_the_work(access.user, order):
         actions -= {Action.ACCEPT, Action.REJECT}
+    if not any(t.team_id and not t.is_closed and leads(access, t.team_id) for t in tasks):
+        actions.discard(Action.ASSIGN_SUBGROUP)
+    if order.blocking:
+        actions.discard(Action.WATCH)
     return actions
 
 

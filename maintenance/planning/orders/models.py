@@ -35,6 +35,13 @@ class State(models.TextChoices):
 
 FINISHED_STATES = (State.ACCEPTED, State.CANCELLED)
 OPEN_STATES = tuple(state for state in State if state not in FINISHED_STATES)
+# The colour of a state's tag. Amber means that somebody has to act.
+TONES: dict[str, str] = {
+    **dict.fromkeys([State.RAISED, State.ASSIGNED, State.CLOSED], "warn"),
+    **dict.fromkeys([State.WORKING, State.CARRIED], "info"),
+    State.HELD: "bad",
+    State.ACCEPTED: "good",
+}
 
 
 class Stage(models.TextChoices):
@@ -143,6 +150,10 @@ class WorkOrder(models.Model):
         return self.kind == Kind.SCHEDULED
 
     @property
+    def tone(self) -> str:
+        return TONES.get(self.state, "plain")
+
+    @property
     def form(self) -> Form:
         return Form.SCHEDULED if self.is_scheduled else Form.RUNNING
 
@@ -192,6 +203,15 @@ class Task(models.Model):
     @property
     def is_closed(self) -> bool:
         return self.stage == Stage.CLOSED
+
+    @property
+    def tone(self) -> str:
+        return "good" if self.is_closed else TONES[self.stage]
+
+    @property
+    def ticket(self) -> WorkOrder:
+        """The order that asked for this work."""
+        return self.origin or self.order
 
     @property
     def standing_record(self) -> Record | None:

@@ -33,8 +33,10 @@ class Shop:
         self.worker = self.member("chen", Role.STAFF)
         self.inspector = self.member("liu", Role.STAFF)
 
-        self.model = LocomotiveModel.objects.obtain(depot, "HXN5")
-        self.locomotive = Locomotive.objects.create(depot=depot, name="HXN5-0001", model=self.model)
+        self.model = LocomotiveModel.objects.obtain(depot, "HXN5B")
+        self.locomotive = Locomotive.objects.create(
+            depot=depot, name="HXN5B-0001", model=self.model
+        )
         self.c1, self.c2, self.c3 = (self.rule(rank) for rank in (1, 2, 3))
         long_ago = self.day(-80)
         record_repair(depot, None, self.locomotive, self.c3, long_ago, 100_000)

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_noop
 from depots.access import Access
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.models import Named
+from depots.models import Depot, Named
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import (
     FINISHED_STATES,
@@ -94,9 +94,12 @@ def note_step(
         audit(access.depot, access.user, _AUDITED[action], f"{order} {order.locomotive}")
 
 
+def next_number(depot: Depot) -> int:
+    return (WorkOrder.objects.filter(depot=depot).aggregate(last=Max("number"))["last"] or 0) + 1
+
+
 def open_order(access: Access, **values: Any) -> WorkOrder:
-    last = WorkOrder.objects.filter(depot=access.depot).aggregate(last=Max("number"))["last"]
-    return WorkOrder.objects.create(depot=access.depot, number=(last or 0) + 1, **values)
+    return WorkOrder.objects.create(depot=access.depot, number=next_number(access.depot), **values)
 
 
 def move(

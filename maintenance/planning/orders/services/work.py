@@ -132,7 +132,7 @@ def _record_values(
         "content": outcome.content,
         "fault": outcome.fault,
         "hours": outcome.hours,
-        "ticket": str(task.origin or order),
+        "ticket": str(task.ticket),
         "form": order.form.value,
         "level": order.level,
     }

@@ -1,0 +1,139 @@
+"""What the shop board shows: who is in, and whose move it is."""
+
+import datetime as dt
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from depots.models import Depot, Team
+from maintenance.planning.orders import figures, flow
+from maintenance.planning.orders.models import Stage, State, Stay, Task, WorkOrder
+from maintenance.planning.orders.services.release import KEEPS_IN_SHOP
+
+DAYS_AHEAD = 7
+MOST_SHOWN = 12
+
+
+@dataclass
+class Card:
+    """An order, or one team's part of it."""
+
+    order: WorkOrder
+    tasks: list[Task] = field(default_factory=list)
+
+    @property
+    def closed(self) -> int:
+        return sum(task.is_closed for task in self.tasks)
+
+    @property
+    def waiting(self) -> Task | None:
+        """The unclosed line that has come least far."""
+        unclosed = [task for task in self.tasks if not task.is_closed]
+        return min(unclosed, key=lambda task: Stage.values.index(task.stage), default=None)
+
+    @property
+    def subgroups(self) -> list[str]:
+        names = (task.subgroup.name for task in self.tasks if task.subgroup and not task.is_closed)
+        return list(dict.fromkeys(names))
+
+    @property
+    def hours_left(self) -> float:
+        return sum(task.planned_hours or 0 for task in self.tasks if not task.is_closed)
+
+
+@dataclass
+class Lane:
+    """The most pressing cards of a queue, and the list that has them all."""
+
+    cards: list[Card]
+    url: str
+    team: Team | None = None
+
+    @property
+    def shown(self) -> list[Card]:
+        return self.cards[:MOST_SHOWN]
+
+    @property
+    def more(self) -> int:
+        return len(self.cards) - len(self.shown)
+
+
+@dataclass
+class Board:
+    stays: list[tuple[Stay, list[WorkOrder]]]
+    unassigned: Lane
+    teams: list[Lane]
+    idle_teams: list[Team]
+    acceptance: Lane
+    coming: Lane
+    running: Lane
+
+
+def stamp(depot: Depot) -> str:
+    """Changes when the board would. The waiting times on it age in steps of five minutes."""
+    orders = WorkOrder.objects.open().filter(depot=depot).order_by("pk")
+    state = (
+        list(orders.values_list("pk", "edition")),
+        list(figures.in_shop(depot).order_by("pk").values_list("pk")),
+        timezone.now().timestamp() // 300,
+    )
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+def board_of(depot: Depot, only: Team | None = None) -> Board:
+    last_day = depot.today() + dt.timedelta(DAYS_AHEAD)
+    orders = figures.open_orders(depot).exclude(state=State.PLANNED, planned_date__gt=last_day)
+    # Whatever keeps a locomotive from running comes first, then what has waited longest.
+    by_id = {order.pk: order for order in orders.order_by("-blocking", "state_since")}
+    tasks = Task.objects.filter(order__in=orders, replaced_by=None).select_related("subgroup")
+    lines: dict[int, dict[int | None, list[Task]]] = {pk: defaultdict(list) for pk in by_id}
+    for task in tasks:
+        if task.order_id in lines:
+            lines[task.order_id][task.team_id].append(task)
+    if only:
+        by_id = {pk: order for pk, order in by_id.items() if only.pk in lines[pk]}
+
+    queues: dict[int | None, list[Card]] = defaultdict(list)
+    for order in by_id.values():
+        for team_id, own in lines[order.pk].items():
+            if order.state in flow.WORKABLE and (card := Card(order, own)).waiting:
+                queues[team_id].append(card)
+
+    narrowed = {"team": only.pk} if only else {}
+
+    def lane(*states: State, **filters: str) -> Lane:
+        cards = [Card(order) for order in by_id.values() if order.state in states]
+        return Lane(cards, figures.orders_url(depot, **narrowed, **filters))
+
+    coming = lane(State.PLANNED, state=State.PLANNED)
+    coming.cards.sort(key=lambda card: card.order.planned_date or last_day)
+    running = lane(State.WATCHED, State.DEFERRED, view="running")
+    running.cards.sort(key=lambda card: card.order.review_date or dt.date.max)
+    teams = [only] if only else list(Team.objects.of(depot))
+    return Board(
+        stays=_stays(depot, by_id if only else None),
+        unassigned=Lane([] if only else queues[None], figures.orders_url(depot, view="no_team")),
+        teams=[
+            Lane(queues[team.pk], figures.orders_url(depot, team=team.pk), team)
+            for team in teams
+            if queues[team.pk] or only
+        ],
+        idle_teams=[team for team in teams if team.is_active and not queues[team.pk] and not only],
+        acceptance=lane(State.CLOSED, state=State.CLOSED),
+        coming=coming,
+        running=running,
+    )
+
+
+def _stays(depot: Depot, among: dict[int, WorkOrder] | None) -> list[tuple[Stay, list[WorkOrder]]]:
+    blockers = defaultdict(list)
+    for order in figures.open_orders(depot).filter(KEEPS_IN_SHOP).exclude(state=State.CARRIED):
+        blockers[order.locomotive_id].append(order)
+    stays = figures.in_shop(depot).select_related("locomotive").order_by("came_in_at")
+    return [
+        (stay, blockers[stay.locomotive_id])
+        for stay in stays
+        if among is None or any(order.pk in among for order in blockers[stay.locomotive_id])
+    ]

@@ -1,0 +1,86 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+
+from depots.access import DepotRequest, depot_view
+from depots.fields import refusals_shown_on
+from depots.models import Component, Depot, Level, Locomotive, Named, Role
+from maintenance.planning.fleet.models import Rule
+from maintenance.planning.orders import figures, services
+from maintenance.planning.orders.forms.new import RaiseForm, ScheduleForm
+from maintenance.planning.orders.models import Kind, WorkOrder
+
+
+@depot_view(Role.STAFF)
+def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
+    initial = _named_in_url(request, Locomotive, Component) | {
+        "description": request.GET.get("description", ""),
+        "kind": Kind.INSPECTION if request.GET.get("kind") == Kind.INSPECTION else Kind.DEFECT,
+    }
+    form = RaiseForm(request.POST or None, depot=depot, initial=initial)
+    similar: list[WorkOrder] = []
+    if form.is_valid():
+        with refusals_shown_on(form), depot.writing():
+            if "confirmed" not in request.POST:
+                similar = _already_open(depot, form.cleaned_data)
+            order = None if similar else services.raise_order(request.access, **form.cleaned_data)
+        if form.is_valid() and order:
+            messages.success(request, _("Raised %s.") % order)
+            if "another" in request.POST:
+                kept = {"locomotive": order.locomotive.name, "kind": order.kind}
+                return redirect(f"{request.path}?{urlencode(kept)}")
+            return redirect(order)
+    context = {
+        "title": _("Raise a defect or an inspection"),
+        "form": form,
+        "similar": similar,
+        "has_fleet": Locomotive.objects.active(depot).exists(),
+    }
+    return render(request, "planning/orders/new.html", context)
+
+
+@depot_view(Role.DISPATCHER)
+def new_repair(request: DepotRequest, depot: Depot) -> HttpResponse:
+    initial = _named_in_url(request, Locomotive, Level)
+    initial["day"] = request.GET.get("day") or depot.today()
+    form = ScheduleForm(request.POST or None, depot=depot, initial=initial)
+    similar: list[WorkOrder] = []
+    if form.is_valid():
+        data = form.cleaned_data
+        if "confirmed" not in request.POST:
+            repairs = figures.open_orders(depot).scheduled().filter(locomotive=data["locomotive"])
+            similar = list(repairs.exclude(level=data["level"], planned_date=data["day"]))
+        if not similar:
+            with refusals_shown_on(form):
+                return redirect(services.schedule_repair(request.access, **data))
+    context = {
+        "title": _("Schedule a repair"),
+        "form": form,
+        "similar": similar,
+        "has_rules": Rule.objects.filter(depot=depot).exists(),
+    }
+    return render(request, "planning/orders/schedule.html", context)
+
+
+def _already_open(depot: Depot, facts: dict[str, Any]) -> list[WorkOrder]:
+    """Two people often report one defect, which would then count twice."""
+    same = ["locomotive", "kind", "component", *([] if facts["component"] else ["description"])]
+    orders = figures.open_orders(depot).filter(**{name: facts[name] for name in same})
+    # The second half of a double click goes on to the service, which returns the first order.
+    return [] if facts["token"] and orders.filter(token=facts["token"]) else list(orders[:5])
+
+
+def _named_in_url(request: DepotRequest, *models: type[Named]) -> dict[str, Any]:
+    found = {}
+    for model in models:
+        key = model.__name__.lower()
+        if request.method == "GET" and (text := request.GET.get(key)):
+            if name := model.objects.find(request.depot, text):
+                found[key] = name.pk
+            else:
+                messages.warning(request, _("This depot has no “%s”.") % text[:100])
+    return found
