@@ -1,0 +1,18 @@
+from depots.models import Role
+from maintenance.analysis.profiles import Factors, save_profile
+
+
+def pages(depot, user):
+    first = save_profile(depot, user, Factors(), "<i>x</i>")
+    save_profile(depot, user, Factors())
+    return [
+        *(
+            (f"analysis:{name}", [], Role.STAFF, "GET")
+            for name in ("paths", "rules", "briefing", "tree")
+        ),
+        *(
+            (f"analysis:{name}", [], Role.ADMIN, "GET")
+            for name in ("tuning", "preview", "plain_preview")
+        ),
+        ("analysis:activate", [first.version], Role.ADMIN, "POST"),
+    ]
