@@ -1,13 +1,13 @@
 """Weibull life fits that count the units still running (right-censored maximum likelihood)."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
-from scipy.special import ndtri
 
-Floats = NDArray[np.float64]
+from maintenance.mining.grouping import Floats
+
 SHAPES = (0.02, 200.0)
 
 
@@ -46,7 +46,7 @@ class Weibull:
 
 
 def _bounds(value: float, log_variance: float, level: float) -> tuple[float, float]:
-    factor = float(np.exp(ndtri(0.5 + level / 2) * np.sqrt(log_variance)))
+    factor = float(np.exp(NormalDist().inv_cdf(0.5 + level / 2) * np.sqrt(log_variance)))
     return value / factor, value * factor
 
 
@@ -59,6 +59,8 @@ def _positive(lives: ArrayLike, failed: ArrayLike) -> tuple[Floats, NDArray[np.b
 
 def fit_weibull(lives: ArrayLike, failed: ArrayLike) -> Weibull:
     """Fit lives in any unit; `failed` is false for a unit still running at that life."""
+    from scipy.optimize import brentq
+
     lives, failed = _positive(lives, failed)
     if len(np.unique(lives[failed])) < 2:
         raise TooFewFailures("A life fit needs failures at two or more different lives.")

@@ -8,9 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
 
-from .forecasting.history import FaultLog, Floats, Ints
+from maintenance.mining.forecasting.history import FaultLog, Floats, Ints
 
 RECENT_WEEKS = (1, 2, 4)
 BASELINE_WEEKS = 26
@@ -19,8 +18,8 @@ FEWEST_FAULTS = 4
 LEAST_RATIO = 1.5  # a smaller rise on a very busy path is real, but no cause for alarm
 # Chance allowed to one day's look at one window, summed over all units. Daily looks overlap and
 # counts are whole, so a month of them raises well under one false alert.
-ALLOWANCE = 0.08
-MOST_CHANCE = 0.001
+ALLOWANCE = 0.025
+MOST_CHANCE = 0.0005
 STILL_RISING = 0.01  # an open alert stays below this chance, so that it does not flicker
 
 
@@ -37,12 +36,14 @@ class Rise:
 
 def rising(log: FaultLog, as_of: int, already: Collection[int] = ()) -> list[Rise]:
     """The rising units, least likely by chance first. `already` are those with an open alert."""
+    from scipy.special import betainc
+
     weeks = min((as_of - log.start + 1) // 7, BASELINE_WEEKS + max(RECENT_WEEKS))
     windows = [recent for recent in RECENT_WEEKS if weeks - recent >= FEWEST_BASELINE_WEEKS]
     if not windows:
         return []
     counts = log.by_age(as_of, 7 * np.arange(weeks + 1))
-    watched = max(np.count_nonzero(counts.any(axis=0)), 1)
+    watched = max(int(counts.any(axis=0).sum()), 1)
     units = np.flatnonzero(counts[: max(windows)].sum(axis=0) >= FEWEST_FAULTS)
     counts = counts[:, units]
     limit = np.where(

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.special import stdtrit, xlogy
 
-from .forecast import Forecaster
-from .history import FaultLog, Floats, Ints
+from maintenance.mining.forecasting.forecast import Forecaster
+from maintenance.mining.forecasting.history import FaultLog, Floats, Ints
 
 FLOOR = 0.001  # least expected count, so that one surprise has a finite cost
 BUSY = 10  # expected faults from which whole numbers no longer blur an interval's coverage
@@ -41,6 +40,10 @@ class Window:
     all_time_caught: float
     mtbf_caught: float
 
+    @property
+    def coverage(self) -> float:
+        return self.held / self.units
+
 
 @dataclass(frozen=True)
 class TrackRecord:
@@ -58,8 +61,27 @@ class TrackRecord:
         return self.share("deviance", "all_time_deviance")
 
     @property
+    def coverage(self) -> float | None:
+        return self.share("held", "units")
+
+    @property
+    def busy_coverage(self) -> float | None:
+        return self.share("busy_held", "busy")
+
+    @property
+    def top_tenth(self) -> dict[str, float | None]:
+        """The share of faults that fell on the top tenth of units, by each way of ranking them."""
+        return {
+            "forecast": self.share("caught", "faults"),
+            "all_time": self.share("all_time_caught", "faults"),
+            "mtbf": self.share("mtbf_caught", "faults"),
+        }
+
+    @property
     def verdict(self) -> Verdict:
         """Better or worse only by 2% or more, and by more than the windows' own scatter."""
+        from scipy.special import stdtrit
+
         count = len(self.windows)
         if count < FEWEST_WINDOWS or self.total("faults") < FEWEST_FAULTS:
             return Verdict.THIN
@@ -72,7 +94,7 @@ class TrackRecord:
 
 def deviance(actual: Ints, expected: Floats) -> float:
     expected = np.maximum(expected, FLOOR)
-    return float(2 * (xlogy(actual, actual / expected) - actual + expected).sum())
+    return float(2 * (actual * np.log(np.maximum(actual, 1) / expected) - actual + expected).sum())
 
 
 def caught_by_top_tenth(actual: Ints, rank: Floats) -> float:

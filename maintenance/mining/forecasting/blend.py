@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .history import Floats, Ints
+from maintenance.mining.forecasting.history import Floats, Ints
 
 
 def best_weights(expected: Floats, actual: Ints, importance: Floats, first: Floats) -> Floats:

@@ -7,7 +7,8 @@ into classes, and a class gets a factor as far as its past forecasts missed by m
 
 import numpy as np
 
-from .history import Floats, History, Ints
+from maintenance.mining.forecasting.history import Floats, History, Ints
+from maintenance.mining.grouping import renumber
 
 WAITS = [7, 30, 60, 120, 200, 300, 400, 550, 730, 1100]  # days
 RATIOS = [0.25, 0.5, 0.7, 0.9, 1.1, 1.4, 2, 4, 8]
@@ -100,8 +101,8 @@ def learn_factors(
 
 def _pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
     """Number the distinct pairs: each pair's first value, and each row's pair."""
-    width = second.max() + 1
-    keys, pair = np.unique(first * width + second, return_inverse=True)
+    first, width = first.astype(np.int64), int(second.max()) + 1
+    keys, pair = renumber(first * width + second, (first.max() + 1) * width)
     return keys // width, pair
 
 

@@ -4,11 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .blend import best_weights
-from .clues import apply_factors, learn_factors, read_clues
-from .history import FaultLog, Floats, History, Ints
-from .intervals import Spread, at_most, calibrate, excess_variance, interval
-from .views import FIRST_WEIGHTS, Views, take_views
+from maintenance.mining.forecasting.blend import best_weights
+from maintenance.mining.forecasting.clues import apply_factors, learn_factors, read_clues
+from maintenance.mining.forecasting.history import FaultLog, Floats, History, Ints
+from maintenance.mining.forecasting.intervals import (
+    Spread,
+    at_most,
+    calibrate,
+    excess_variance,
+    interval,
+)
+from maintenance.mining.forecasting.views import FIRST_WEIGHTS, Views, take_views
 
 PAST_WINDOWS = 12
 FADE = 0.85  # what a past window counts for, against the one after it
@@ -103,6 +109,7 @@ class Forecaster:
         outlooks = [outlook for _, outlook in past]
         sizes = [len(outlook.units) for outlook in outlooks]
         window = np.repeat(np.arange(len(past)), sizes)
+        importance = np.asarray(FADE**window, float)
         actual = np.concatenate(
             [self.log.between(day + 1, day + days)[outlook.units] for day, outlook in past]
         )
@@ -113,14 +120,14 @@ class Forecaster:
         # Weights and factors each assume the other, so a second round settles them.
         for _ in range(2 if len(clues) else 1):
             adjusted = views * apply_factors(factors, clues)[:, None]
-            weights = best_weights(adjusted, actual, FADE**window, FIRST)
+            weights = best_weights(adjusted, actual, importance, FIRST)
             # Clues tell which units get the faults, so each window's total is taken as given.
             blend = views @ weights
             blend *= ((np.bincount(window, actual) + 1) / (np.bincount(window, blend) + 1))[window]
             factors = learn_factors(clues, unit, window, blend, actual.astype(float))
         draft = Settings(weights, factors)
         expected, excess = np.hstack([outlook.moments(draft) for outlook in outlooks])
-        spread = calibrate(expected, excess, actual, np.sqrt(FADE) ** window)
+        spread = calibrate(expected, excess, actual, np.sqrt(importance))
         return Settings(weights, factors, spread, len(past))
 
     def _has_faults(self, as_of: int) -> bool:

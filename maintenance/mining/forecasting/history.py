@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from maintenance.mining.grouping import Floats, Ints
 
 # Whole weeks, so that a quiet weekend is no news; wider with age, since old detail tells little.
 PERIOD_EDGES = 7 * np.array([0, 1, 2, 4, 6, 9, 13, 19, 27, 40, 60, 91, 143, 229])
@@ -58,8 +58,7 @@ class FaultLog:
 
     def by_age(self, as_of: int, edges: ArrayLike) -> Ints:
         """Faults whose age in days is from one edge up to the next: (len(edges) - 1, units)."""
-        edges = np.asarray(edges).tolist()
-        spans = zip(edges[:-1], edges[1:], strict=True)
+        spans = pairwise(np.asarray(edges).tolist())
         return np.array([self.between(as_of - old + 1, as_of - young) for young, old in spans])
 
 

@@ -1,11 +1,11 @@
 """80% intervals for counts: negative binomial, as wide as the log's past misses call for."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import betainc, ndtri
 
-from .history import Floats, Ints
+from maintenance.mining.forecasting.history import Floats, Ints
 
 LEVEL = 0.8
 TAIL = (1 - LEVEL) / 2
@@ -27,6 +27,8 @@ def excess_variance(expected: Floats, doubt: Floats, clumping: float) -> Floats:
 
 def at_most(count: Floats, mean: Floats, variance: Floats) -> Floats:
     """The chance of `count` faults or fewer."""
+    from scipy.special import betainc
+
     size = mean**2 / (variance - mean)
     return np.where(count < 0, 0, betainc(size, np.maximum(count, 0) + 1, mean / variance))
 
@@ -49,7 +51,8 @@ def interval(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
 def _quantile(chance: float, mean: Floats, variance: Floats) -> Floats:
     """Start from the Wilson-Hilferty approximation and walk to the exact count."""
     ninth = variance / mean**2 / 9
-    count = np.floor(mean * np.maximum(1 - ninth + ndtri(chance) * np.sqrt(ninth), 0) ** 3)
+    normal = NormalDist().inv_cdf(chance)
+    count = np.floor(mean * np.maximum(1 - ninth + normal * np.sqrt(ninth), 0) ** 3)
     moving = np.arange(len(mean))
     while len(moving := moving[at_most(count[moving], mean[moving], variance[moving]) < chance]):
         count[moving] += 1
@@ -74,7 +77,7 @@ def calibrate(expected: Floats, excess: Floats, actual: Ints, importance: Floats
         under, through = at_most(count - 1, mean, variance), at_most(count, mean, variance)
         inside = np.clip(through, TAIL, 1 - TAIL) - np.clip(under, TAIL, 1 - TAIL)
         held = inside / np.maximum(through - under, 1e-12)
-        # Aim a little high, since the past was fitted. The last term keeps a thin past near scale 1.
+        # Aim high, since this past was fitted. The last term keeps a thin past near scale 1.
         if weight @ (held - LEVEL - 0.02) + 1.5 * middle < 0:
             low = middle
         else:

@@ -8,10 +8,9 @@ unit, so a long steady record gives a firm estimate, and a clear break discards 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import expm
-from scipy.special import gammaln
 
-from .history import Floats, History, Ints
+from maintenance.mining.forecasting.history import Floats, History, Ints
+from maintenance.mining.grouping import renumber
 
 YEAR = 365.0
 BLOCK = 1024  # units filtered at a time, so that their chances stay in the processor's cache
@@ -31,6 +30,8 @@ class Temper:
 
 def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tuple[Floats, Floats]:
     """Mean and variance of each unit's faults per day of exposure, over the next `days`."""
+    from scipy.linalg import expm
+
     counts = history.counts
     rungs = _ladder(history, exposure)
     usual = _usual_rates(history, rungs, temper)
@@ -41,7 +42,7 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
     steps = []
     gaps = (history.days + np.append(days, history.days[:-1])) / 2
     for period in reversed(range(len(gaps))):
-        values, rows = _distinct(counts[period])
+        values, rows = renumber(counts[period], counts[period].max() + 1)
         fit = _log_chance(values, rates * exposure[period], history.clumping, temper.wobble)
         # The floors keep single precision clear of zero and of slow subnormal numbers.
         fit = np.exp(np.maximum(fit - fit.max(axis=1, keepdims=True), -35))
@@ -70,12 +71,6 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
     return mean, np.maximum(square - mean**2, 0)
 
 
-def _distinct(counts: Ints) -> tuple[Ints, Ints]:
-    """The distinct counts and each unit's place among them, without sorting."""
-    present = np.bincount(counts) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[counts]
-
-
 def _ladder(history: History, exposure: Floats) -> Floats:
     """Rates per day, closer together higher up, where counts can tell them apart."""
     top = 2 * (history.counts.max(axis=1) / np.maximum(exposure, 1)).max()
@@ -87,6 +82,8 @@ def _ladder(history: History, exposure: Floats) -> Floats:
 
 def _log_chance(counts: Ints, means: Floats, clumping: float, wobble: float) -> Floats:
     """Negative binomial log chances, (counts, means), short of a constant for each count."""
+    from scipy.special import gammaln
+
     size = means / (clumping - 1 + wobble * means)
     count = counts[:, None]
     return (
@@ -103,7 +100,7 @@ def _usual_rates(history: History, rungs: Floats, temper: Temper) -> Floats:
     It is what a thin history is pulled toward. Units without a fault cannot be seen, so the fit
     allows for the ones that are missing.
     """
-    totals, rows = _distinct(history.totals)
+    totals, rows = renumber(history.totals, history.totals.max() + 1)
     units = np.bincount(rows)
     fit = _log_chance(np.append(0, totals), rungs * history.span, history.clumping, temper.wobble)
     seen = -np.expm1(fit[0])

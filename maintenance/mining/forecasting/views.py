@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .history import Floats, History
-from .rates import Temper, follow
+from maintenance.mining.forecasting.history import Floats, History
+from maintenance.mining.forecasting.rates import Temper, follow
 
 # Each view's weight until the log's own past says otherwise.
 FIRST_WEIGHTS = {
-    "steady_now": 0.28,  # each unit's steady share of what the whole log is doing now
-    "steady": 0.18,  # that share of what the log has done in the last half year
-    "changing": 0.18,  # rates that often jump, stop and start
-    "seasonal": 0.18,  # the same weeks of earlier years
-    "last_weeks": 0.04,
-    "last_months": 0.07,
-    "all_time": 0.07,
+    "steady_now": 0.26,  # each unit's steady share of what the whole log is doing now
+    "steady": 0.16,  # that share of what the log has done in the last half year
+    "changing": 0.17,  # rates that often jump, stop and start
+    "seasonal": 0.16,  # the same weeks of earlier years
+    "last_weeks": 0.03,
+    "last_months": 0.06,
+    "last_year": 0.10,
+    "all_time": 0.06,
 }
 
 STEADY = Temper(drift=0.15, jumps=0.05, jump_size=1.2, stops=0.04, starts=0.15, wobble=0.03)
@@ -40,6 +41,7 @@ def take_views(history: History, days: int) -> Views:
         _faded(history, 365) * _season(history, days),
         _faded(history, 10),
         _faded(history, 60),
+        _faded(history, 240),
         _faded(history, 1e6),
     ]
     doubt = 0.75 * share_doubt * now**2 + 0.25 * changing_doubt + share**2 * now_doubt

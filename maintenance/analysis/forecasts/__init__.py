@@ -1,0 +1,1 @@
+"""The forward view: expected faults, the watch list, rising paths and their track record."""
