@@ -40,6 +40,10 @@ class Tally(NamedTuple):
     changed: int = 0
     unchanged: int = 0
 
+    def __str__(self) -> str:
+        summary = _("New: %(added)s. Changed: %(changed)s. Already there: %(unchanged)s.")
+        return summary % {name: f"{count:,}" for name, count in self._asdict().items()}
+
 
 class RowsRefused(Refusal):
     """Nothing was saved. `problems` has the reason for each place."""
@@ -136,6 +140,16 @@ def record_repair(
         if tally.added:
             audit(depot, user, gettext_noop("Recorded a completed repair"), repair)
     return repair
+
+
+def require_rule(locomotive: Locomotive, level: Level) -> None:
+    """A typed or imported repair of a level with no rule would reset nothing, without a word."""
+    levels = Level.objects.filter(rules__model=locomotive.model_id or 0)
+    if levels and level not in levels:
+        raise Refusal(
+            _("Its model has no rule for “%(level)s”, only for %(levels)s. Add that rule first.")
+            % {"level": level, "levels": ", ".join(map(str, levels))}
+        )
 
 
 def replace_meter(

@@ -1,7 +1,7 @@
 """Writes to repair rules and to the due list's settings."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Depot, Level, LocomotiveModel, User
+from depots.models.catalogue import N
 from maintenance.planning.fleet.models import ChecklistItem, DueSettings, Rule
 
 LIMIT_FIELDS = ("km", "tolerance_percent", "days", "months", "shop_days")
@@ -49,6 +50,14 @@ EXAMPLES = {
 }
 
 
+def obtain_name(depot: Depot, model: type[N], text: str) -> N:
+    """The model or level that a rule is typed in for. Call it inside `depot.writing()`."""
+    if found := model.objects.find(depot, text):
+        return found
+    depot.touch(only_added=True)
+    return cast(N, model.objects.obtain(depot, text))
+
+
 def save_rule(
     depot: Depot, user: User | None, rule: Rule, checklist: Sequence[ChecklistItem] | None = None
 ) -> Rule:
@@ -85,11 +94,10 @@ def add_examples(depot: Depot, user: User | None, model: LocomotiveModel, key: s
         _require_no_rules(model)
         rules = []
         for rank, (name, limits) in enumerate(EXAMPLES[key].levels.items(), 1):
-            level = Level.objects.obtain(depot, name)
+            level = obtain_name(depot, Level, name)
             values = dict(zip(LIMIT_FIELDS, limits, strict=True))
-            rule = Rule(model=model, level=level, rank=rank, is_example=True, **values)  # type: ignore[misc]
+            rule = Rule(model=model, level=level, rank=rank, is_example=True, **values)
             rules.append(save_rule(depot, user, rule))
-        depot.touch(only_added=True)
     return rules
 
 

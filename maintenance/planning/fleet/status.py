@@ -85,7 +85,7 @@ def standing_of(locomotive: Locomotive, as_of: dt.date | None = None) -> Standin
 
 
 def standings(
-    depot: Depot, as_of: dt.date | None = None, *, only: Locomotive | None = None
+    depot: Depot, as_of: dt.date | None = None, *, only: Locomotive | None = None, with_limits: bool = True
 ) -> list[Standing]:
     """The active locomotives by name, from what had happened by `as_of` (by default, today)."""
     today = as_of or depot.today()
@@ -103,7 +103,7 @@ def standings(
     locomotives = list(chosen)
     meters = mileage.odometers(depot)
     history = _History(chosen, [each.pk for each in locomotives], meters, today)
-    factors = dynamic_factors(depot, today, weights)
+    factors = dynamic_factors(depot, today, weights) if with_limits and rules else {}
 
     fleet = []
     for locomotive in locomotives:
@@ -113,7 +113,7 @@ def standings(
         standing = Standing(locomotive, run, meters[key], False, [])
         fleet.append(standing)
         standing.stale = run is not None and (today - run.day).days > settings.stale_days
-        if model is None or model.pk not in rules:
+        if model is None or model.pk not in rules or not with_limits:
             continue
         repairs = history.latest_repairs(key, ranks[model.pk])
         x = priority.basic_factor(locomotive.condition, locomotive.route, weights)

@@ -1,3 +1,26 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from maintenance.planning.fleet.views import due, grid, imports, logbook, rules
+
+LOGBOOK = "mileage/<int:pk>/"
+
+urlpatterns = [
+    path("due/", due.due_list, name="due"),
+    path("due/settings/", rules.due_settings, name="due_settings"),
+    path("due/x-table/", rules.x_table, name="x_table"),
+    path("mileage/", grid.mileage_grid, name="mileage"),
+    path("mileage/paste/", imports.paste, name="mileage_paste"),
+    path(LOGBOOK, logbook.logbook, name="logbook"),
+    path(f"{LOGBOOK}reading/", logbook.reading, name="reading"),
+    path(f"{LOGBOOK}repair/", logbook.repair, name="past_repair"),
+    path(f"{LOGBOOK}meter/", logbook.meter_change, name="meter_change"),
+    path("rules/", rules.rule_list, name="rules"),
+    path("rules/new/", rules.edit_rule, name="rule_new"),
+    path("rules/start/", rules.start_rules, name="rules_start"),
+    path("rules/<int:pk>/", rules.rule_detail, name="rule"),
+    path("rules/<int:pk>/edit/", rules.edit_rule, name="rule_edit"),
+    path("rules/<int:pk>/delete/", rules.remove_rule, name="rule_delete"),
+    path("fleet/import/", imports.choose_file, name="fleet_import"),
+    path("fleet/import/example/<str:table>/", imports.example, name="fleet_example"),
+    path("fleet/import/<uuid:upload_id>/", imports.check, name="fleet_check"),
+]

@@ -1,4 +1,4 @@
-"""The four fleet tables: rules, locomotives, past repairs and mileage. All rows are saved or none."""
+"""The four fleet tables: rules, locomotives, past repairs and mileage."""
 
 from .columns import KINDS, Kind
 from .loading import Options, Outcome, import_table, try_table

@@ -33,7 +33,8 @@ LOCOMOTIVE = _headers(
 MODEL = _headers("车型,机型,机车型号,型号,locomotive model,class,type")
 LEVEL = _headers("修程,检修修程,修程名称,检修级别,修别,repair level,inspection")
 DATE = _headers(
-    "日期,抄表日期,统计日期,竣工日期,完成日期,检修日期,交车日期,时间,reading date,repair date,completed,day"
+    "日期,抄表日期,统计日期,竣工日期,完成日期,检修日期,交车日期,时间,"
+    "reading date,repair date,completed,day"
 )
 METER_KM = _headers(
     "meter km,表显公里,累计走行公里,累计走行,累计公里,累计里程,总走行公里,总走行,总里程,里程表读数,"

@@ -20,7 +20,7 @@ from maintenance.imports import reading
 from maintenance.imports.reading import Column, Names, Parsed, Table
 from maintenance.planning.fleet.importing.columns import LABELS, MILEAGE, Kind
 from maintenance.planning.fleet.importing.distances import parse_km
-from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, save_entries
+from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
 from maintenance.planning.fleet.models import Rule
 
 PROBLEMS_SHOWN = 20
@@ -78,7 +78,7 @@ def import_table(
             except RowsRefused as refusal:
                 raise Refusal(loader.explain(refusal.problems)) from None
             if tally.added or tally.changed:
-                summary = f"{kind.label}: +{tally.added}, ~{tally.changed}"
+                summary = f"{kind.label}. {tally}"
                 audit(depot, user, gettext_noop("Imported a fleet table"), summary)
     return Outcome(tally, loader.notes)
 
@@ -133,7 +133,7 @@ class _Loader:
         }
         models, levels = self._names("model"), self._names("level")
         self.table.require(models, levels, *values.values())
-        stored = {(each.model_id, each.level_id): each for each in self._rules()}
+        stored = {(each.model_id, each.level_id): each for each in Rule.objects.filter(depot=self.depot)}
 
         def rows() -> Iterator[tuple[Rule, dict[str, Any]]]:
             pairs = zip(
@@ -181,19 +181,16 @@ class _Loader:
     def repairs(self) -> Tally:
         levels = self._names("level")
         locomotives, days, kms = self._dated_km(levels)
-        ruled: dict[int | None, dict[int, str]] = {}
-        for rule in self._rules():
-            ruled.setdefault(rule.model_id, {})[rule.level_id] = rule.level.name
-        entries, problems = [], {}
+        entries, problems, allowed = [], {}, set()
         for row, level in enumerate(self._obtain(Level, levels)):
             locomotive = locomotives[row]
-            # It would reset nothing, and the due dates would be wrong without a word.
-            if (own := ruled.get(locomotive.model_id)) and level.pk not in own:
-                problems[row] = _(
-                    "Its model has no rule for “%(level)s”, only for %(levels)s. "
-                    "Add that rule first, or take the row out."
-                ) % {"level": level, "levels": ", ".join(own.values())}
             entries.append(Entry(row, locomotive.pk, days[row], kms[row], level.pk))
+            if (locomotive.model_id, level.pk) not in allowed and len(problems) < PROBLEMS_SHOWN:
+                try:
+                    require_rule(locomotive, level)
+                    allowed.add((locomotive.model_id, level.pk))
+                except Refusal as refusal:
+                    problems[row] = str(refusal)
         if problems:
             raise RowsRefused(problems)
         return save_entries(self.depot, self.user, entries, self.progress)
@@ -245,9 +242,6 @@ class _Loader:
             raise RowsRefused(unknown)
         found = [known[key] for key in names.keys]
         return [found[code] for code in names.values.tolist()]
-
-    def _rules(self) -> Any:
-        return Rule.objects.filter(depot=self.depot).select_related("level")
 
     def _names(self, name: str) -> Names:
         return reading.parse_names(

@@ -7,6 +7,7 @@ from depots.commands import DepotCommand, iso_date, printable
 from depots.errors import Refusal
 from maintenance.imports.reading import DATE_ORDERS, ENCODINGS, read_table
 from maintenance.planning.fleet.importing import KINDS, Options, import_table
+from maintenance.planning.fleet.logbook import Tally
 
 
 class Command(DepotCommand):
@@ -45,5 +46,5 @@ class Command(DepotCommand):
         return {"depot": depot.name, **outcome.tally._asdict(), "notes": outcome.notes}
 
     def describe(self, result: dict[str, Any]) -> str:
-        summary = _("Added: %(added)d. Changed: %(changed)d. Already there: %(unchanged)d.")
-        return "\n".join([summary % result, *map(printable, result["notes"])])
+        tally = Tally(*(result[name] for name in Tally._fields))
+        return "\n".join([str(tally), *map(printable, result["notes"])])

@@ -1,0 +1,60 @@
+from collections import Counter
+
+from django import forms
+from django.http import HttpResponseBase
+from django.utils.translation import gettext_lazy as _
+
+from depots.access import DepotRequest, depot_view
+from depots.fields import DayInput, DepotForm, NameField
+from depots.listing import render_list
+from depots.models import Depot, Level, Locomotive, LocomotiveModel, Role
+from maintenance.planning.fleet.models import DueSettings
+from maintenance.planning.fleet.status import DueItem, by_urgency, standings
+from maintenance.planning.fleet.tables import DueTable
+from maintenance.planning.fleet.wording import STATUSES
+
+
+class DueFilter(DepotForm):
+    status = forms.ChoiceField(
+        label=_("Status"), required=False, choices=[("all", _("All")), *STATUSES.items()]
+    )
+    locomotive = NameField(Locomotive, required=False)
+    model = NameField(LocomotiveModel, required=False, inactive_too=True)
+    level = NameField(Level, required=False, inactive_too=True)
+    as_of = forms.DateField(label=_("As of"), required=False, widget=DayInput)
+    stale = forms.BooleanField(label=_("Stale km only"), required=False)
+
+    def narrow(self, items: list[DueItem]) -> list[DueItem]:
+        """By everything but the status, so that the page can count each status."""
+        chosen = self.cleaned_data
+        if self.errors:
+            return []
+        if locomotive := chosen["locomotive"]:
+            items = [item for item in items if item.locomotive.pk == locomotive.pk]
+        if model := chosen["model"]:
+            items = [item for item in items if item.rule.model_id == model.pk]
+        if level := chosen["level"]:
+            items = [item for item in items if item.rule.level_id == level.pk]
+        return [item for item in items if item.standing.stale] if chosen["stale"] else items
+
+
+@depot_view(Role.STAFF)
+def due_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
+    form = DueFilter(request.GET, depot=depot)
+    form.is_valid()
+    fleet = standings(depot, form.cleaned_data.get("as_of"))
+    items = form.narrow(by_urgency(fleet))
+    counts = Counter(item.due.status for item in items)
+    if (status := form.cleaned_data.get("status")) in STATUSES:
+        items = [item for item in items if item.due.status == status]
+    without_rules = [each.locomotive for each in fleet if not each.items]
+    context = {
+        "form": form,
+        "counts": [(key, label, counts[key]) for key, label in STATUSES.items()],
+        "stale": sum(each.stale for each in fleet),
+        "has_items": len(without_rules) < len(fleet),
+        "without_rules": without_rules,
+        "settings": DueSettings.of(depot),
+    }
+    table = DueTable(items, request.access, empty_text=_("Nothing matches these filters."))
+    return render_list(request, "planning/fleet/due.html", table, str(_("Due list")), context)

@@ -1,0 +1,200 @@
+"""One locomotive's readings, completed repairs and meter replacements, and their correction."""
+
+import datetime as dt
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from depots import mileage
+from depots.access import DepotRequest, depot_view
+from depots.errors import Refusal
+from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
+from depots.listing import NUMERIC, NumberColumn, arrange, export
+from depots.models import Depot, Level, Locomotive, Role
+from maintenance.planning.fleet import logbook as writes
+
+ROWS_PER_PAGE = 20
+
+
+class ReadingTable(tables.Table):
+    """Each date opens the form that corrects its row."""
+
+    url_name = "planning:reading"
+
+    date = tables.Column(verbose_name=_("Date"), attrs={"td": {"class": "text-nowrap"}})
+    km = NumberColumn(verbose_name=_("Meter km"))
+    lifetime = tables.Column(
+        verbose_name=_("Lifetime km"), accessor="km", orderable=False, attrs=NUMERIC
+    )
+    entered_by = tables.Column(verbose_name=_("Entered by"), orderable=False)
+
+    def __init__(self, rows: Any, locomotive: Locomotive, may_edit: bool, **kwargs: Any) -> None:
+        super().__init__(rows.select_related("entered_by"), order_by="-date", **kwargs)
+        self.may_edit = may_edit
+        self.url = reverse(self.url_name, args=[locomotive.depot_id, locomotive.pk])
+        self.meter = mileage.odometers(locomotive.depot)[locomotive.pk]
+
+    def render_date(self, record: Any) -> str:
+        if not self.may_edit:
+            return record.date.isoformat()
+        return format_html('<a href="{}?entry={}">{}</a>', self.url, record.pk, record.date)
+
+    def value_date(self, value: dt.date) -> dt.date:
+        return value
+
+    def render_lifetime(self, record: Any) -> str:
+        return f"{self.value_lifetime(record):,}"
+
+    def value_lifetime(self, record: Any) -> int:
+        return self.meter.lifetime(record.date, record.km)
+
+
+class RepairTable(ReadingTable):
+    url_name = "planning:past_repair"
+
+    level = tables.Column(verbose_name=_("Repair level"), order_by="level__key")
+
+    class Meta:
+        sequence = ("date", "level", "...")
+
+
+def km_field(label: Any, **kwargs: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=0, max_value=mileage.MAX_KM, **kwargs)
+
+
+class ReadingForm(DepotForm):
+    date = forms.DateField(label=_("Date"), widget=DayInput)
+    km = km_field(_("Meter km"))
+
+
+class RepairForm(DepotForm):
+    level = NameField(Level)
+    date = forms.DateField(label=_("Completed on"), widget=DayInput)
+    km = km_field(
+        _("Meter km"), required=False, help_text=_("If empty, that day's reading is used.")
+    )
+
+
+class MeterForm(DepotForm):
+    date = forms.DateField(label=_("Date"), widget=DayInput)
+    old_km = km_field(_("Last km on the old meter"))
+    new_km = km_field(_("First km on the new meter"), initial=0)
+
+
+def _locomotive(depot: Depot, pk: int) -> Locomotive:
+    return get_object_or_404(Locomotive.objects.of(depot), pk=pk)
+
+
+@depot_view(Role.STAFF)
+def logbook(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    locomotive = _locomotive(depot, pk)
+    readings = ReadingTable(locomotive.readings, locomotive, True, empty_text=_("No readings yet."))
+    repairs = RepairTable(
+        locomotive.completed_repairs.select_related("level"),
+        locomotive,
+        request.access.is_dispatcher,
+        prefix="repairs-",
+        empty_text=_("No last repair on record"),
+    )
+    for table, title in ((readings, _("Mileage")), (repairs, _("Completed repairs"))):
+        if response := export(request, arrange(request, table, ROWS_PER_PAGE), f"{locomotive} {title}"):
+            return response
+    context = {
+        "title": _("%s: mileage and repairs") % locomotive,
+        "locomotive": locomotive,
+        "readings": readings,
+        "repairs": repairs,
+        "meter_changes": locomotive.meter_changes.order_by("-date"),
+    }
+    return render(request, "planning/fleet/logbook.html", context)
+
+
+@depot_view(Role.STAFF)
+def reading(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    locomotive = _locomotive(depot, pk)
+
+    def save(entry: Any, date: dt.date, km: int) -> None:
+        writes.record_reading(depot, request.user, locomotive, date, km)
+
+    page = {"title": _("Mileage reading"), "fixed": ["date"]}
+    return _edit(request, locomotive, locomotive.readings, ReadingForm, save, page)
+
+
+@depot_view(Role.DISPATCHER)
+def repair(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    locomotive = _locomotive(depot, pk)
+
+    def save(entry: Any, level: Level, date: dt.date, km: int | None) -> None:
+        writes.require_rule(locomotive, level)
+        writes.record_repair(depot, request.user, locomotive, level, date, km)
+
+    page = {
+        "title": _("Completed repair"),
+        "fixed": ["level", "date"],
+        "intro": _(
+            "For repairs done elsewhere, or before this depot used Roundhouse. "
+            "An accepted work order records its repair by itself."
+        ),
+    }
+    return _edit(request, locomotive, locomotive.completed_repairs, RepairForm, save, page)
+
+
+@depot_view(Role.STAFF)
+def meter_change(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    locomotive = _locomotive(depot, pk)
+
+    def save(entry: Any, date: dt.date, old_km: int, new_km: int) -> None:
+        writes.replace_meter(depot, request.user, locomotive, date, old_km, new_km, correcting=entry)
+
+    page = {
+        "title": _("Meter replacement"),
+        "intro": _("From then on, enter what the new meter shows. Lifetime km carry on."),
+    }
+    return _edit(request, locomotive, locomotive.meter_changes, MeterForm, save, page)
+
+
+def _edit(
+    request: DepotRequest,
+    locomotive: Locomotive,
+    entries: Any,
+    form_class: type[DepotForm],
+    save: Callable[..., None],
+    page: dict[str, Any],
+) -> HttpResponseBase:
+    """Add an entry, or correct or remove the one named by ?entry=."""
+    depot, entry = request.depot, None
+    back_url = reverse("planning:logbook", args=[depot.pk, locomotive.pk])
+    initial: dict[str, Any] = {"date": depot.today()}
+    if "entry" in request.GET:
+        key = 0
+        with suppress(ValueError):
+            key = int(request.GET["entry"])
+        entry = get_object_or_404(entries.all(), pk=key)
+        initial = forms.model_to_dict(entry)
+        if "remove" in request.POST:
+            try:
+                writes.remove_entry(depot, request.user, entry)
+                messages.success(request, _("Removed."))
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+            return redirect(back_url)
+    form = form_class(request.POST or None, depot=depot, initial=initial)
+    for name in page.get("fixed", []) if entry else []:
+        form.fields[name].disabled = True
+    if form.is_valid():
+        with refusals_shown_on(form):
+            save(entry, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect(back_url)
+    title = f"{locomotive} · {page['title']}"
+    context = page | {"title": title, "form": form, "entry": entry, "back_url": back_url}
+    return render(request, "planning/fleet/entry.html", context)
