@@ -1,0 +1,106 @@
+"""One locomotive: its limits, open defects, repeat faults and history."""
+
+import datetime as dt
+from collections import defaultdict
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from django import forms
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from depots.access import DepotRequest, depot_view
+from depots.listing import arrange, export
+from depots.mileage import MAX_KM
+from depots.models import Component, Depot, Locomotive, Role
+from maintenance.planning.fleet.models import DueSettings
+from maintenance.planning.fleet.status import Standing, standing_of
+from maintenance.planning.fleet.tables import DueTable
+from maintenance.planning.orders.figures import open_orders
+from maintenance.records.selection import records_url, select
+from maintenance.records.tables import RecordTable
+from maintenance.scheduling.trips import Trip, Verdict, check_trip
+
+REPEAT_DAYS = 30
+LOOK_BACK_DAYS = 365
+REPEATS_SHOWN = 8
+RECORDS_PER_PAGE = 15
+REPAIRS_SHOWN = 6
+
+
+class TripForm(forms.Form):
+    km = forms.IntegerField(label=_("Km"), min_value=0, max_value=MAX_KM)
+    days = forms.IntegerField(label=_("Within days (optional)"), min_value=1, max_value=36_500, required=False)
+
+
+class Repeat(NamedTuple):
+    component: Component
+    repeats: int
+    faults: int
+    latest: dt.date
+    url: str
+
+
+def repeat_faults(locomotive: Locomotive, since: dt.date) -> list[Repeat]:
+    """Components that failed again within REPEAT_DAYS. Two faults on one day are one visit."""
+    depot, chosen = locomotive.depot, {"locomotive": locomotive.pk, "fault": True, "from": since}
+    days = defaultdict(list)
+    for component, day in select(depot, chosen).values_list("component", "date"):
+        days[component].append(day)
+    found = []
+    for component in Component.objects.of(depot).filter(pk__in=days.keys() - {None}):
+        own = sorted(days[component.pk])
+        if again := [b for a, b in pairwise(own) if 0 < (b - a).days <= REPEAT_DAYS]:
+            url = records_url(depot, chosen | {"component": component.pk})
+            found.append(Repeat(component, len(again), len(own), again[-1], url))
+    return sorted(found, key=lambda each: (each.repeats, each.latest), reverse=True)
+
+
+def _answer(form: TripForm, standing: Standing, today: dt.date, blocked: bool) -> Trip | None:
+    if not form.is_valid():
+        return None
+    dues = [item.due for item in standing.items]
+    trip = check_trip(dues, standing.mileage, today, **form.cleaned_data)
+    return trip._replace(verdict=Verdict.NO) if blocked else trip
+
+
+@depot_view(Role.STAFF)
+def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    locomotive = get_object_or_404(Locomotive, depot=depot, pk=pk)
+    if locomotive.merged_into_id:
+        return redirect("dashboard:locomotive", depot.pk, locomotive.merged_into_id)
+    own: dict[str, Any] = {"locomotive": pk}
+    records = RecordTable(select(depot, own), exclude=["locomotive", "ticket"])
+    if response := export(request, arrange(request, records, RECORDS_PER_PAGE), locomotive.name):
+        return response
+    today = depot.today()
+    since = today - dt.timedelta(LOOK_BACK_DAYS)
+    recent_faults = own | {"fault": True, "from": since}
+    standing = standing_of(locomotive)
+    orders = list(open_orders(depot).filter(locomotive=locomotive))
+    blocking = [order for order in orders if order.blocking]
+    form = TripForm(request.GET if "km" in request.GET else None)
+    repairs = locomotive.completed_repairs.select_related("level").order_by("-date")
+    context = {
+        "title": locomotive.name,
+        "locomotive": standing.locomotive,
+        "standing": standing,
+        "limits": DueTable(standing.items, request.access, exclude=["locomotive"]),
+        "settings": DueSettings.of(depot),
+        "form": form,
+        "trip": _answer(form, standing, today, bool(blocking)),
+        "orders": orders,
+        "blocking": blocking,
+        "faults": select(depot, recent_faults).count(),
+        "faults_url": records_url(depot, recent_faults),
+        "repeats": repeat_faults(locomotive, since)[:REPEATS_SHOWN],
+        "repeat_days": REPEAT_DAYS,
+        "repairs": repairs[:REPAIRS_SHOWN],
+        "records": records,
+    }
+    return render(request, "dashboard/locomotive.html", context)
+
+
+urlpatterns = [path("locomotives/<int:pk>/", locomotive_page, name="locomotive")]
