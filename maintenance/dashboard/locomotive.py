@@ -32,7 +32,9 @@ REPAIRS_SHOWN = 6
 
 class TripForm(forms.Form):
     km = forms.IntegerField(label=_("Km"), min_value=0, max_value=MAX_KM)
-    days = forms.IntegerField(label=_("Within days (optional)"), min_value=1, max_value=36_500, required=False)
+    days = forms.IntegerField(
+        label=_("Within days (optional)"), min_value=1, max_value=36_500, required=False
+    )
 
 
 class Repeat(NamedTuple):

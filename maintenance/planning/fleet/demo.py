@@ -33,7 +33,9 @@ def load_demo(depot: Depot, user: User, language: str) -> None:
     random = np.random.default_rng(2)
     today = depot.today()
     with translation.override(language), depot.writing():
-        rules = {model.pk: _add_rules(depot, user, model) for model in LocomotiveModel.objects.of(depot)}
+        rules = {
+            model.pk: _add_rules(depot, user, model) for model in LocomotiveModel.objects.of(depot)
+        }
         fleet = list(Locomotive.objects.active(depot).exclude(model=None).select_related("model"))
         entries, overdue = [], 0
         for place, index in enumerate(random.permutation(len(fleet))):
@@ -62,9 +64,13 @@ def load_demo(depot: Depot, user: User, language: str) -> None:
 
 def _add_rules(depot: Depot, user: User, model: LocomotiveModel) -> list[Rule]:
     """The checklists take the components that fail most, with the crews that repair them."""
-    faults = select(depot, {"model": model.pk, "fault": True}).exclude(team=None).exclude(component=None)
+    faults = (
+        select(depot, {"model": model.pk, "fault": True}).exclude(team=None).exclude(component=None)
+    )
     paths = faults.values("component_id", "team_id", "subgroup_id").annotate(faults=Count("pk"))
-    busiest = list(paths.order_by("-faults", "component_id").values_list("component", "team", "subgroup"))
+    busiest = list(
+        paths.order_by("-faults", "component_id").values_list("component", "team", "subgroup")
+    )
     rules = add_examples(depot, user, model, "c1-c6")
     for rule in rules:
         count, hours = CHECKLISTS[rule.rank]
@@ -111,5 +117,7 @@ def _visits(
 
 def _replace_meter(locomotive: Locomotive, km: list[int], today: dt.date) -> list[int]:
     day = -200
-    MeterChange.objects.create(locomotive=locomotive, date=today + dt.timedelta(day), old_km=km[day])
+    MeterChange.objects.create(
+        locomotive=locomotive, date=today + dt.timedelta(day), old_km=km[day]
+    )
     return km[:day] + [each - km[day] for each in km[day:]]

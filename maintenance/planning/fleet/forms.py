@@ -86,10 +86,15 @@ class StartForm(DepotForm):
         ruled = LocomotiveModel.objects.of(self.depot).exclude(rules=None)
         self.sources = {str(model.pk): model for model in ruled}
         choices = [(key, example.label) for key, example in EXAMPLES.items()]
-        choices += [(key, _("A copy of the rules for %s") % each) for key, each in self.sources.items()]
+        choices += [
+            (key, _("A copy of the rules for %s") % each) for key, each in self.sources.items()
+        ]
         self.fields["model"] = OpenNameField(LocomotiveModel, self.depot)
         self.fields["source"] = forms.ChoiceField(
-            label=_("Repair rules"), choices=choices, initial=choices[0][0], widget=forms.RadioSelect
+            label=_("Repair rules"),
+            choices=choices,
+            initial=choices[0][0],
+            widget=forms.RadioSelect,
         )
 
 

@@ -85,7 +85,11 @@ def standing_of(locomotive: Locomotive, as_of: dt.date | None = None) -> Standin
 
 
 def standings(
-    depot: Depot, as_of: dt.date | None = None, *, only: Locomotive | None = None, with_limits: bool = True
+    depot: Depot,
+    as_of: dt.date | None = None,
+    *,
+    only: Locomotive | None = None,
+    with_limits: bool = True,
 ) -> list[Standing]:
     """The active locomotives by name, from what had happened by `as_of` (by default, today)."""
     today = as_of or depot.today()

@@ -1,14 +1,14 @@
 """The due list's table, which the locomotive's page shares."""
 
 from collections import defaultdict
-from functools import cached_property
-from django.apps import apps
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 from urllib.parse import urlencode
 
 import django_tables2 as tables
+from django.apps import apps
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext
@@ -45,7 +45,9 @@ class DueTable(tables.Table):
     status = tables.Column(verbose_name=_("Status"), accessor="due__status")
     km_left = _number(_("Km left"), "due__km_left", initial_sort_descending=False)
     days_left = _number(_("Days left"), "due__days_left", initial_sort_descending=False)
-    expected = tables.Column(verbose_name=_("Expected"), accessor="due__expected_date", attrs=NO_WRAP)
+    expected = tables.Column(
+        verbose_name=_("Expected"), accessor="due__expected_date", attrs=NO_WRAP
+    )
     binds = tables.Column(verbose_name=_("Limited by"), accessor="due__binds", attrs=NO_WRAP)
     x = _number("X", "priority__x", 2)
     y = tables.Column(
@@ -116,7 +118,9 @@ class DueTable(tables.Table):
 
     def _covering_order(self, item: DueItem) -> Any:
         """The open scheduled repair that will reset this level, if there is one."""
-        resetting = {each.rule.level_id for each in item.standing.items if each.rule.rank >= item.rule.rank}
+        resetting = {
+            each.rule.level_id for each in item.standing.items if each.rule.rank >= item.rule.rank
+        }
         orders = self._open_repairs.get(item.locomotive.pk, [])
         return next((order for order in orders if order.level_id in resetting), None)
 
@@ -126,7 +130,9 @@ class DueTable(tables.Table):
         orders: Any = apps.get_model("planning", "WorkOrder").objects
         shown = {row.record.locomotive.pk for row in self.paginated_rows}
         found = defaultdict(list)
-        for order in orders.open().scheduled().filter(locomotive__in=shown).order_by("planned_date"):
+        for order in (
+            orders.open().scheduled().filter(locomotive__in=shown).order_by("planned_date")
+        ):
             found[order.locomotive_id].append(order)
         return found
 

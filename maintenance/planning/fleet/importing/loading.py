@@ -133,7 +133,9 @@ class _Loader:
         }
         models, levels = self._names("model"), self._names("level")
         self.table.require(models, levels, *values.values())
-        stored = {(each.model_id, each.level_id): each for each in Rule.objects.filter(depot=self.depot)}
+        stored = {
+            (each.model_id, each.level_id): each for each in Rule.objects.filter(depot=self.depot)
+        }
 
         def rows() -> Iterator[tuple[Rule, dict[str, Any]]]:
             pairs = zip(

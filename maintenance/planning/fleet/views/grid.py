@@ -117,7 +117,9 @@ def _rows(depot: Depot, fleet: list[Standing], typed: Typed) -> str:
     base = reverse("planning:mileage", args=[depot.pk])
     stale = format_html('<span class="tag tag-warn">{}</span>', _("Stale"))
     never = gettext("none yet")
-    first_problem = next((each.locomotive.pk for each in fleet if each.locomotive.pk in typed.problems), 0)
+    first_problem = next(
+        (each.locomotive.pk for each in fleet if each.locomotive.pk in typed.problems), 0
+    )
 
     def cells(standing: Standing) -> tuple[Any, ...]:
         key, run = standing.locomotive.pk, standing.mileage

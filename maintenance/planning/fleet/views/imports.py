@@ -75,9 +75,13 @@ class MappingForm(forms.Form):
         self.kind = kind
         headers = [("", "—"), *((header, header) for header in table.headers)]
         for name in kind.synonyms:
-            self.fields[name] = forms.ChoiceField(label=LABELS[name], choices=headers, required=False)
+            self.fields[name] = forms.ChoiceField(
+                label=LABELS[name], choices=headers, required=False
+            )
         if kind is MILEAGE and not self.data.get("date"):
-            self.fields["day"] = forms.DateField(label=_("Read on"), required=False, widget=DayInput)
+            self.fields["day"] = forms.DateField(
+                label=_("Read on"), required=False, widget=DayInput
+            )
         elif "date" in kind.synonyms:
             self.fields["date_order"] = forms.ChoiceField(
                 label=_("Date order"),

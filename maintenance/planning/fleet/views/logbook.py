@@ -106,7 +106,9 @@ def logbook(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         empty_text=_("No last repair on record"),
     )
     for table, title in ((readings, _("Mileage")), (repairs, _("Completed repairs"))):
-        if response := export(request, arrange(request, table, ROWS_PER_PAGE), f"{locomotive} {title}"):
+        if response := export(
+            request, arrange(request, table, ROWS_PER_PAGE), f"{locomotive} {title}"
+        ):
             return response
     context = {
         "title": _("%s: mileage and repairs") % locomotive,
@@ -153,7 +155,9 @@ def meter_change(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBa
     locomotive = _locomotive(depot, pk)
 
     def save(entry: Any, date: dt.date, old_km: int, new_km: int) -> None:
-        writes.replace_meter(depot, request.user, locomotive, date, old_km, new_km, correcting=entry)
+        writes.replace_meter(
+            depot, request.user, locomotive, date, old_km, new_km, correcting=entry
+        )
 
     page = {
         "title": _("Meter replacement"),

@@ -22,7 +22,6 @@ from maintenance.planning.fleet.forms import ChecklistForms, RuleForm, SettingsF
 from maintenance.planning.fleet.models import DueSettings, Rule
 
 
-
 class RuleTable(tables.Table):
     model = tables.Column(order_by=("model__key", "rank"))
     level = tables.Column(
@@ -86,7 +85,9 @@ def edit_rule(request: DepotRequest, depot: Depot, pk: int | None = None) -> Htt
             rulebook.save_rule(depot, request.user, rule, checklist.items())
             messages.success(request, _("Saved."))
             if "more" in request.POST:
-                return redirect(reverse("planning:rule_edit", args=[depot.pk, rule.pk]) + "#checklist")
+                return redirect(
+                    reverse("planning:rule_edit", args=[depot.pk, rule.pk]) + "#checklist"
+                )
             return redirect("planning:rules", depot.pk)
     context = {"title": title, "form": form, "checklist": checklist, "pk": pk}
     return render(request, "planning/fleet/rule.html", context)

@@ -1,0 +1,4 @@
+from maintenance.dashboard import locomotive
+
+app_name = "dashboard"
+urlpatterns = [*locomotive.urlpatterns]
