@@ -11,6 +11,8 @@ def stored_secret_key(path: Path) -> str:
         handle, draft = mkstemp(dir=path.parent)
         with os.fdopen(handle, "w") as file:
             file.write(secrets.token_urlsafe(50))
+            file.flush()
+            os.fsync(handle)
         # Linking fails if another process got there first, so both end up with one whole key.
         with suppress(FileExistsError):
             os.link(draft, path)

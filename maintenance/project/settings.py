@@ -1,6 +1,7 @@
 """Settings. Everything a site may change comes from the environment: see docs/operations.md."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import environ
 import platformdirs
 import tzlocal
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from maintenance.project.secret import stored_secret_key
 
@@ -27,13 +29,16 @@ if DEMO:
     DATA_DIR /= "demo"
     DATA_DIR.mkdir(exist_ok=True)
 
-SECRET_KEY = env.str("ROUNDHOUSE_SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret-key")
+GIVEN_SECRET_KEY = env.str("ROUNDHOUSE_SECRET_KEY", "")
+SECRET_KEY = GIVEN_SECRET_KEY or stored_secret_key(DATA_DIR / "secret-key")
 DEBUG = False
 NAMED_HOSTS = env.list("ROUNDHOUSE_HOSTS", default=[])
 ALLOWED_HOSTS = [*NAMED_HOSTS, "localhost", "127.0.0.1", "[::1]"]
 
 DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", "") and not DEMO:
+    if not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name")
     DATABASES = {"default": env.db_url("DATABASE_URL")}
 else:
     DATABASES = {
@@ -53,6 +58,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA journal_size_limit=67108864"
         ),
     }
+elif not find_spec("psycopg"):
+    raise ImproperlyConfigured('PostgreSQL needs its driver: pip install "psycopg[binary]"')
 DATABASES["default"].update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -82,6 +89,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "maintenance.project.logs.log_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -179,16 +187,21 @@ SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds()) if HTTPS else 0
 SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+# Only this peer is believed about the scheme, and about the address that a lock-out applies to.
+PROXY_ADDRESS = env.str("ROUNDHOUSE_PROXY", "127.0.0.1" if HTTPS else "")
 
 if env.str("ROUNDHOUSE_EMAIL_URL", ""):
     globals().update(env.email_url("ROUNDHOUSE_EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("ROUNDHOUSE_EMAIL_FROM", "roundhouse@localhost")
 
+LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "formatters": {"line": {"format": LOG_FORMAT}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "line", "level": "WARNING"}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

@@ -6,6 +6,7 @@ APPS = ["dashboard", "planning", "diagnosis", "analysis", "imports", "records"]
 
 urlpatterns = [
     *site_patterns,
+    path("", include("maintenance.project.views")),
     path("d/<int:depot_id>/", include("depots.urls")),
     *(
         path("d/<int:depot_id>/", include(f"maintenance.{app}.urls"))

@@ -1,17 +1,25 @@
+import logging
+import signal
+import socket
+import sys
+from contextlib import ExitStack
 from typing import Any
 
-import waitress
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.utils.translation import gettext as _
 
+from depots.errors import Refusal
 from depots.installation import first_admin_path, needs_first_admin
+from maintenance.project import locks, server
+from maintenance.project.logs import start_log_file
+from maintenance.project.upgrade import upgrade
+
+logger = logging.getLogger("roundhouse.server")
 
 LOOPBACK = "127.0.0.1"
-# On SQLite, saves wait while an import writes, and each holds a thread that readers then lack.
-THREADS = 64
+EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 class Command(BaseCommand):
@@ -22,26 +30,57 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        if host not in (LOOPBACK, "localhost", "::1") and not settings.NAMED_HOSTS:
-            # A LAN reaches this PC under names and addresses that it cannot list.
-            settings.ALLOWED_HOSTS = ["*"]
         try:
-            server = waitress.create_server(
-                get_wsgi_application(), host=host, port=port, threads=THREADS, ident="Roundhouse"
-            )
-        except (OSError, ValueError) as cause:
-            raise CommandError(f"Cannot listen on {host}:{port}: {cause}") from cause
-        self.prepare(**options)
-        shown = LOOPBACK if host == "0.0.0.0" else host
-        self.announce(f"http://{shown}:{getattr(server, 'effective_port', port)}")
-        server.run()
+            self.serve(host, port, options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+
+    def serve(self, host: str, port: int, options: dict[str, Any]) -> None:
+        _allow_hosts(host)
+        with server.listen(host, port) as listener, ExitStack() as until_stopped:
+            port = listener.getsockname()[1]
+            with locks.one_at_a_time():
+                self.prepare(**options)
+                until_stopped.enter_context(locks.serving())
+            # This sets Django's logging up afresh, so it comes before the log file.
+            web_server = server.create_server(listener)
+            log_file = start_log_file(port)
+            signal.signal(signal.SIGTERM, lambda *_details: sys.exit())
+            logger.info("Started on %s:%d with %s", host, port, connection.display_name)
+            self.stdout.write(_("The log is %s") % log_file)
+            self.announce(_address(host, port))
+            connection.close()
+            web_server.run()
+            logger.info("Stopped")
 
     def prepare(self, **options: Any) -> None:
-        call_command("migrate", verbosity=0)
+        if kept := upgrade():
+            self.stdout.write(_("Upgraded the database. The one from before is kept as %s") % kept)
 
     def announce(self, address: str) -> None:
+        if connection.vendor == "sqlite":
+            self.stdout.write(_("The data is in %s") % settings.DATA_DIR)
+        elif not settings.GIVEN_SECRET_KEY:
+            self.stdout.write(_("Servers that share this database need one ROUNDHOUSE_SECRET_KEY."))
         self.stdout.write(_("Roundhouse is running at %s/ (Ctrl+C stops it).") % address)
-        self.stdout.write(_("Its data is in %s") % settings.DATA_DIR)
         if needs_first_admin():
             self.stdout.write(_("Create the first admin with this link, which works once:"))
             self.stdout.write(f"  {address}{first_admin_path()}")
+
+
+def _allow_hosts(host: str) -> None:
+    if settings.NAMED_HOSTS:
+        return
+    if settings.HTTPS:
+        raise Refusal(_("With ROUNDHOUSE_HTTPS, set ROUNDHOUSE_HOSTS to the site's name."))
+    if host not in (LOOPBACK, "localhost", "::1"):
+        # A LAN reaches this PC under names and addresses that it cannot list.
+        settings.ALLOWED_HOSTS = ["*"]
+
+
+def _address(host: str, port: int) -> str:
+    if settings.HTTPS:
+        return f"https://{settings.NAMED_HOSTS[0]}"
+    if host in EVERY_ADDRESS:
+        host = [*settings.NAMED_HOSTS, socket.gethostname()][0]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
