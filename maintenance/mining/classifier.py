@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 class Method(StrEnum):
     DEFAULT = "default"
     PAPER = "paper"
-    PLAIN_ID3 = "plain_id3"  # The paper's pipeline without the reduction, to compare with.
+    PLAIN_ID3 = "plain_id3"  # Ward clusters and ID3 on every column, to compare with.
 
 
 class Doubt(IntEnum):

@@ -48,7 +48,7 @@ def train(table: DecisionTable, recipe: Recipe) -> Training:
     """Learn from the table's rows, of which there must be some. Their order does not matter."""
     method = recipe.method
     order, repeats = canonical_order(table)
-    drop = method is not Method.DEFAULT or repeats_are_copies(table, repeats)
+    drop = method is Method.PAPER or repeats_are_copies(table, repeats)
     rows = order[~repeats] if drop else order
     kept = table.take(rows)
     if method is Method.DEFAULT:

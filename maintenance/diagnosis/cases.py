@@ -1,0 +1,69 @@
+"""Asking a classifier about new cases, from a file or typed in."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from maintenance.diagnosis.cells import read_categories, read_numbers, text_column
+from maintenance.imports import reading
+from maintenance.mining.classifier import Classifier, Doubt
+from maintenance.mining.decision_table import Column
+from maintenance.mining.rules import Rule, RuleBook
+from maintenance.mining.scales import Values
+
+
+@dataclass(frozen=True)
+class Answer:
+    rule: Rule
+    flags: list[dict[str, str]]  # each with a column and a reason
+
+
+def read_cases(classifier: Classifier, source: bytes | str | Path) -> reading.Table:
+    return reading.read_table(source, known={scale.name: [] for scale in classifier.scales})
+
+
+def answer_table(classifier: Classifier, table: reading.Table) -> Iterator[Answer]:
+    """One answer for each row. Only the columns that the rules ask about must be there."""
+    columns = {scale.name: table.column(scale.name) for scale in classifier.needed_scales()}
+    return _answers(classifier, columns, len(table))
+
+
+def answer_case(classifier: Classifier, cells: Mapping[str, str]) -> Answer:
+    names = [scale.name for scale in classifier.needed_scales()]
+    columns = {name: text_column(name, [cells.get(name, "")]) for name in names}
+    return next(_answers(classifier, columns, 1))
+
+
+def _answers(
+    classifier: Classifier, texts: Mapping[str, reading.Column], rows: int
+) -> Iterator[Answer]:
+    columns, unreadable = [], {}
+    for attribute in classifier.tree.attributes():
+        scale = classifier.scales[attribute]
+        if isinstance(scale, Values) and not scale.is_number:
+            categories = read_categories(texts[scale.name], known=scale.values)
+            columns.append(replace(categories, name=scale.name))
+        else:
+            numbers = read_numbers(texts[scale.name])
+            columns.append(Column(scale.name, numbers.values))
+            unreadable[attribute] = numbers.bad
+    answers = classifier.classify(columns, rows)
+    for attribute, bad in unreadable.items():
+        answers.doubts[attribute, bad] = Doubt.UNREADABLE
+
+    def flags(row: int) -> list[dict[str, str]]:
+        doubts = answers.doubts[:, row]
+        return [
+            {"column": classifier.scales[a].name, "reason": Doubt(doubts[a]).name.lower()}
+            for a in np.flatnonzero(doubts)
+        ]
+
+    rule = cache(RuleBook(classifier).rule)
+    doubtful = np.count_nonzero(answers.doubts, axis=0).tolist()
+    return (
+        Answer(rule(node), flags(row) if doubtful[row] else [])
+        for row, node in enumerate(answers.nodes.tolist())
+    )

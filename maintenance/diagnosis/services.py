@@ -1,0 +1,132 @@
+"""Every write of the diagnosis pages and the command."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from depots.audit import audit
+from depots.errors import Refusal
+from depots.jobs import Progress, no_progress
+from depots.models import Depot, User
+from depots.names import NAME_LENGTH, clean_name
+from maintenance.diagnosis.cases import answer_table, read_cases
+from maintenance.diagnosis.columns import Guess, names_a_case, survey
+from maintenance.diagnosis.models import Finding, Run, SavedModel
+from maintenance.diagnosis.record_table import records_table, survey_records
+from maintenance.diagnosis.study import Plan, Study, run_study
+from maintenance.diagnosis.work_orders import header_of
+from maintenance.imports import bulk, reading
+from maintenance.imports.models import Upload
+from maintenance.imports.uploads import store_upload, upload_bytes
+
+PURPOSE = "diagnosis"
+MOST_CASES = 100_000
+
+
+def start_from_records(depot: Depot, user: User) -> Upload:
+    """An upload with no file, which keeps the state between the steps as one with a file does."""
+    upload = store_upload(depot, user, SimpleUploadedFile(_("Repair records"), b""), PURPOSE)
+    upload.state["records"] = True
+    return upload
+
+
+def survey_upload(upload: Upload, progress: Progress = no_progress) -> None:
+    """Guess what the columns are, for the user to confirm."""
+    table = _table_of(upload, progress, share=0.6)
+    progress(0.6, _("Reading the columns"))
+    guesses = survey_records(table) if upload.state.get("records") else survey(table)
+    upload.state |= {"rows": len(table), "notes": table.notes, "guesses": [*map(asdict, guesses)]}
+    upload.save(update_fields=["state"])
+
+
+def guesses_of(upload: Upload) -> Sequence[Guess]:
+    return [Guess(**guess) for guess in upload.state["guesses"]]
+
+
+def train_upload(
+    upload: Upload, plan: Plan, progress: Progress = no_progress, **details: Any
+) -> SavedModel:
+    """`details` are those of `save_model`."""
+    table = _table_of(upload, progress, share=0.1)
+    events = bool(upload.state.get("records"))
+    study = run_study(table, guesses_of(upload), plan, events=events, progress=progress)
+    return save_model(
+        upload.depot, upload.user, study, source=upload.name, upload_id=upload.pk, **details
+    )
+
+
+def _table_of(upload: Upload, progress: Progress, share: float) -> reading.Table:
+    step = _("Reading the table")
+    progress(0, step)
+    if upload.state.get("records"):
+        return records_table(upload.depot)
+    return reading.read_table(upload_bytes(upload), progress=lambda s: progress(s * share, step))
+
+
+def save_model(
+    depot: Depot, user: User | None, study: Study, *, name: str, **details: Any
+) -> SavedModel:
+    name = clean_name(name)
+    if not 0 < len(name) <= NAME_LENGTH:
+        raise Refusal(_("A model needs a name of 1 to %d characters.") % NAME_LENGTH)
+    stored = study.classifier.to_json()
+    with depot.writing():
+        model = SavedModel.objects.create(
+            depot=depot, created_by=user, name=name, report=study.report, stored=stored, **details
+        )
+        audit(depot, user, gettext_noop("Trained a diagnosis model"), model)
+    return model
+
+
+def delete_model(model: SavedModel, user: User) -> None:
+    with model.depot.writing():
+        audit(model.depot, user, gettext_noop("Deleted a diagnosis model"), model)
+        model.delete()
+
+
+def diagnose_file(
+    model: SavedModel, user: User, file_name: str, data: bytes, progress: Progress = no_progress
+) -> Run:
+    progress(0, _("Reading the table"))
+    table = read_cases(model.classifier, data)
+    if not len(table):
+        raise Refusal(_("The table has a header but no rows."))
+    if len(table) > MOST_CASES:
+        raise Refusal(
+            _("The file has more than %s cases. Split it, or use the diagnose command.")
+            % f"{MOST_CASES:,}"
+        )
+    progress(0.5, _("Applying the rules"))
+    answers = list(answer_table(model.classifier, table))
+    needed = [scale.name for scale in model.classifier.needed_scales()]
+    cells = [table.column(name).texts() for name in needed]
+    locomotive = header_of("locomotive", table.headers)
+    case = next((name for name in table.headers if name != locomotive and names_a_case(name)), None)
+
+    def texts(header: str | None) -> list[str]:
+        return table.column(header).texts() if header else [""] * len(table)
+
+    columns: dict[str, Sequence[Any]] = {
+        "line": table.lines.tolist(),
+        "case": texts(case),
+        "locomotive": texts(locomotive),
+        "label": [answer.rule.label for answer in answers],
+        "node": [answer.rule.node for answer in answers],
+        "confidence": [answer.rule.confidence for answer in answers],
+        "flagged": [bool(answer.flags) for answer in answers],
+        "flags": [json.dumps(answer.flags) for answer in answers],
+        "cells": [json.dumps([column[row] for column in cells]) for row in range(len(table))],
+    }
+    with model.depot.writing():
+        if not SavedModel.objects.filter(pk=model.pk).exists():
+            raise Refusal(_("The model has been deleted."))
+        run = Run.objects.create(
+            model=model, file_name=file_name, rows=len(table), notes=table.notes, created_by=user
+        )
+        bulk.insert(Finding, columns, run=run)
+    return run

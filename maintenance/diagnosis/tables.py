@@ -1,0 +1,153 @@
+from typing import Any
+from urllib.parse import urlencode
+
+import django_tables2 as tables
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from depots.listing import NumberColumn
+from maintenance.diagnosis import wording
+from maintenance.diagnosis.forms import cell_field
+from maintenance.diagnosis.models import Finding, SavedModel
+from maintenance.diagnosis.work_orders import order_url
+
+
+class ShareColumn(NumberColumn):
+    def render(self, value: float) -> str:
+        return f"{value:.1%}"
+
+
+class ModelTable(tables.Table):
+    name = tables.Column(verbose_name=_("Name"))
+    target = tables.Column(verbose_name=_("Class column"), accessor="report__target")
+    rules = NumberColumn(verbose_name=_("Rules"), accessor="report__rule_count")
+    accuracy = ShareColumn(verbose_name=_("Accuracy"), accessor="report__evaluation__accuracy")
+    rows = NumberColumn(verbose_name=_("Rows"), accessor="report__rows")
+    created_at = tables.DateTimeColumn(verbose_name=_("Trained"), short=False)
+    use = tables.Column(
+        verbose_name=_("Use"), accessor="pk", orderable=False, exclude_from_export=True
+    )
+
+    def render_name(self, record: SavedModel) -> str:
+        link = format_html('<a href="{}">{}</a>', record.get_absolute_url(), record.name)
+        if record.simulated:
+            return format_html('{} <span class="tag tag-warn">{}</span>', link, _("Simulated data"))
+        return link
+
+    def value_name(self, value: str) -> str:
+        return value
+
+    def render_use(self, record: SavedModel) -> str:
+        url = reverse("diagnosis:case", args=[record.depot_id, record.pk])
+        return format_html(
+            '<a class="btn btn-sm btn-outline-primary" href="{}">{}</a>', url, _("Diagnose")
+        )
+
+
+class RuleTable(tables.Table):
+    """A rule is put into words only when its row is shown: a tree may have a million."""
+
+    number = tables.Column(verbose_name=_("Rule"))
+    node = tables.Column(verbose_name=_("If"), orderable=False)
+    label = tables.Column(verbose_name=_("Then"), attrs={"td": {"class": "fw-bold"}})
+    support = NumberColumn(verbose_name=_("Support"))
+    confidence = ShareColumn(verbose_name=_("Confidence"))
+
+    def __init__(self, model: SavedModel) -> None:
+        book = self.book = model.rule_book
+        facts = (
+            book.nodes,
+            *(a[book.nodes] for a in (book.labels, book.supports, book.confidences)),
+        )
+        classes = model.classifier.classes
+        super().__init__(
+            [
+                {
+                    "number": n,
+                    "node": node,
+                    "label": classes[label],
+                    "support": rows,
+                    "confidence": share,
+                }
+                for n, (node, label, rows, share) in enumerate(
+                    zip(*(array.tolist() for array in facts), strict=True), start=1
+                )
+            ]
+        )
+
+    def render_number(self, record: dict[str, Any]) -> str:
+        return format_html('<a href="?node={}#tree-view">{}</a>', record["node"], record["number"])
+
+    def value_number(self, value: int) -> int:
+        return value
+
+    def render_node(self, value: int) -> str:
+        return wording.conditions_text(self.book.rule(value))
+
+
+class ColumnTable(tables.Table):
+    name = tables.Column(verbose_name=_("Column"))
+    coding = tables.Column(verbose_name=_("Cut points"), orderable=False)
+    role = tables.Column(verbose_name=_("Reduction"), order_by="rank")
+    significance = ShareColumn(verbose_name=_("Significance among all columns"))
+    reduct_significance = ShareColumn(verbose_name=_("Significance in the reduct"))
+    used = tables.Column(verbose_name=_("In the rules"))
+
+
+class RunTable(tables.Table):
+    file_name = tables.Column(verbose_name=_("File"), linkify=True)
+    rows = NumberColumn(verbose_name=_("Cases"))
+    created_at = tables.DateTimeColumn(verbose_name=_("Diagnosed"), short=False)
+    created_by = tables.Column(verbose_name=_("By"))
+
+
+class FindingTable(tables.Table):
+    line = tables.Column(verbose_name=_("Line"))
+    case = tables.Column(verbose_name=_("Case"))
+    locomotive = tables.Column(verbose_name=_("Locomotive"), attrs={"td": {"class": "text-nowrap"}})
+    label = tables.Column(verbose_name=_("Finding"))
+    node = tables.Column(verbose_name=_("Rule that fired"))
+    confidence = ShareColumn(verbose_name=_("Confidence"))
+    flags = tables.Column(verbose_name=_("To check"), order_by="flagged", empty_values=([],))
+    order = tables.Column(
+        verbose_name=_("Work order"), accessor="pk", orderable=False, exclude_from_export=True
+    )
+
+    def __init__(self, model: SavedModel, findings: Any) -> None:
+        super().__init__(findings)
+        self.model = model
+        self.needed = [scale.name for scale in model.classifier.needed_scales()]
+
+    def render_line(self, record: Finding) -> str:
+        url = reverse("diagnosis:case", args=[self.model.depot_id, self.model.pk])
+        query = {cell_field(place): cell for place, cell in enumerate(record.cells)}
+        query["named"] = record.locomotive
+        return format_html('<a href="{}?{}">{}</a>', url, urlencode(query), record.line)
+
+    def value_line(self, value: int) -> int:
+        return value
+
+    def render_label(self, value: str) -> str:
+        return value if wording.is_all_clear(value) else format_html("<strong>{}</strong>", value)
+
+    def value_label(self, value: str) -> str:
+        return value
+
+    def render_node(self, value: int) -> str:
+        rule = self.model.rule_book.rule(value)
+        return f"{rule.number or '–'}. {wording.conditions_text(rule)}"
+
+    def render_flags(self, value: list[dict[str, str]]) -> str:
+        return "⚠ " + wording.listed(map(wording.flag_text, value))
+
+    def render_order(self, record: Finding) -> str:
+        if wording.is_all_clear(record.label):
+            return ""
+        cells = dict(zip(self.needed, record.cells, strict=True))
+        url = order_url(
+            self.model, self.model.rule_book.rule(record.node), record.locomotive, cells
+        )
+        link = '<a class="btn btn-sm btn-outline-primary text-nowrap" href="{}">{}</a>'
+        return format_html(link, url, gettext("Raise an order"))

@@ -1,0 +1,83 @@
+"""Diagnosing a typed case or a file of cases."""
+
+from django.db.models import Count, Q
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+
+from depots.access import DepotRequest, depot_view
+from depots.jobs import Progress, start_job
+from depots.listing import render_list
+from depots.models import Depot, Locomotive, Role
+from maintenance.diagnosis import services, wording
+from maintenance.diagnosis.cases import answer_case
+from maintenance.diagnosis.forms import CaseForm, FileForm
+from maintenance.diagnosis.models import Run
+from maintenance.diagnosis.tables import FindingTable, RunTable
+from maintenance.diagnosis.views.reading import class_shares, model_context
+from maintenance.diagnosis.work_orders import order_url
+
+
+@depot_view(Role.STAFF)
+def case(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    context = model_context(request, pk)
+    model, typed = context["model"], request.GET.copy()
+    # A file's finding names its locomotive in words.
+    if known := Locomotive.objects.find(depot, typed.get("named", "")):
+        typed["locomotive"] = str(known.pk)
+    form = CaseForm(
+        typed or None,
+        depot=depot,
+        scales=model.classifier.needed_scales(),
+        initial={"locomotive": known},
+    )
+    if form.is_valid():
+        answer = answer_case(model.classifier, form.cells())
+        locomotive = str(form.cleaned_data["locomotive"] or typed.get("named", ""))
+        context |= {
+            "rule": answer.rule,
+            "conditions": [wording.condition_text(each) for each in answer.rule.conditions],
+            "flags": [wording.flag_text(flag) for flag in answer.flags],
+            "classes": class_shares(model, answer.rule.node),
+            "all_clear": wording.is_all_clear(answer.rule.label),
+            "order_url": order_url(model, answer.rule, locomotive, form.cells()),
+        }
+    return render(request, "diagnosis/case.html", {**context, "form": form})
+
+
+@depot_view(Role.STAFF)
+def files(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    context = model_context(request, pk)
+    model = context["model"]
+    form = FileForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        name, data = form.cleaned_data["file"].name, form.cleaned_data["file"].read()
+
+        def work(progress: Progress) -> str:
+            done = services.diagnose_file(model, request.user, name, data, progress)
+            return done.get_absolute_url()
+
+        return start_job(request, _("Applying the rules"), work, request.path)
+    needed = wording.listed(scale.name for scale in model.classifier.needed_scales())
+    table = RunTable(model.runs.select_related("created_by"))
+    context |= {"form": form, "needed": needed}
+    return render_list(request, "diagnosis/files.html", table, model.name, context)
+
+
+@depot_view(Role.STAFF)
+def run(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
+    done = get_object_or_404(Run, model__depot=depot, pk=pk)
+    context = model_context(request, done.model_id)
+    findings = done.findings.all()
+    totals = list(
+        findings.values("label")
+        .annotate(cases=Count("pk"), doubtful=Count("pk", filter=Q(flagged=True)))
+        .order_by("-cases", "label")
+    )
+    if (label := request.GET.get("label")) in context["model"].classifier.classes:
+        findings = findings.filter(label=label)
+    if request.GET.get("flagged"):
+        findings = findings.filter(flagged=True)
+    context |= {"run": done, "totals": totals, "flagged": sum(t["doubtful"] for t in totals)}
+    table = FindingTable(context["model"], findings)
+    return render_list(request, "diagnosis/run.html", table, context["title"], context)

@@ -1,0 +1,27 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from depots.models import Role
+from maintenance.diagnosis import services
+from maintenance.diagnosis.study import Plan
+from maintenance.imports.uploads import store_upload
+
+MARKUP = "<i>x</i>"
+
+
+def pages(depot, user):
+    rows = [f"{MARKUP}{n % 2},{n},{MARKUP}{n % 2}" for n in range(8)]
+    data = "\n".join([f"{MARKUP},iron,class", *rows, f"{MARKUP}0,0,{MARKUP}1"]).encode()
+    upload = store_upload(depot, user, SimpleUploadedFile("x.csv", data), services.PURPOSE)
+    services.survey_upload(upload)
+    model = services.train_upload(upload, Plan(2, ["category", "number", "category"]), name=MARKUP)
+    run = services.diagnose_file(model, user, MARKUP, data)
+    of_a_model = ("rules", "steps", "accuracy", "model_file", "case", "files")
+    return [
+        ("diagnosis:list", [], Role.STAFF, "GET"),
+        ("diagnosis:example", [], Role.STAFF, "GET"),
+        ("diagnosis:new", [], Role.DISPATCHER, "GET"),
+        ("diagnosis:columns", [upload.pk], Role.DISPATCHER, "GET"),
+        *((f"diagnosis:{name}", [model.pk], Role.STAFF, "GET") for name in of_a_model),
+        ("diagnosis:run", [run.pk], Role.STAFF, "GET"),
+        ("diagnosis:delete", [model.pk], Role.DISPATCHER, "POST"),
+    ]
