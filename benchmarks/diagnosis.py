@@ -53,7 +53,7 @@ def peak_megabytes(work, *arguments):
     return peak / 2**20
 
 
-def compare_fits(rows, with_peer):
+def compare_fits(rows, with_peer, with_memory):
     values, labels = simulated(rows + TEST_ROWS)
     table = numeric_table(values[:rows], labels[:rows])
     test = numeric_table(values[rows:], labels[rows:])
@@ -69,7 +69,7 @@ def compare_fits(rows, with_peer):
         cells = [
             f"{seconds:.2f} s",
             f"{peer_seconds / seconds:.1f}" if peer_seconds else "",
-            f"{peak_megabytes(train, table, Recipe(method)):.0f} MB",
+            f"{peak_megabytes(train, table, Recipe(method)):.0f} MB" if with_memory else "",
             f"{right.mean():.1%}",
             f"{len(training.classifier.tree.leaves()):,}",
         ]
@@ -101,11 +101,12 @@ def main():
     parser.add_argument("--rows", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--peer-up-to", type=int, default=100_000, metavar="ROWS")
     parser.add_argument("--command", type=int, nargs="*", default=[], metavar="ROWS")
+    parser.add_argument("--memory", action="store_true", help="fit again to trace peak memory")
     options = parser.parse_args()
     print("| Rows | Method | CPU time | Times faster | Peak memory | Accuracy | Rules |")
     print("|--:|---|--:|--:|--:|--:|--:|")
     for rows in options.rows:
-        compare_fits(rows, rows <= options.peer_up_to)
+        compare_fits(rows, rows <= options.peer_up_to, options.memory)
     if options.command:
         print(
             "\n| Rows, with cross-validation | diagnose | pandas and scikit-learn | Times faster |"

@@ -24,6 +24,10 @@ CELLS_PER_BATCH = 100_000
 SPECK = 1 / 500
 LARGE_NODE = 200
 PATIENCE = 3
+# Fewer empty cells than this go with the larger side. Otherwise one sick engine with an unmeasured
+# reading would teach that every such sample is sick.
+TELLING_EMPTIES = 5
+NOTABLE_EMPTIES = 0.05  # the share of a node's rows from which its rule mentions them in any case
 
 
 def grow_two_way(
@@ -59,6 +63,7 @@ class _Tests(NamedTuple):
     adjusted: Floats  # the same; -inf where the attribute has one value
     starts: Ints  # as in _Parts
     codes: Ints  # (parts,)
+    counts: Ints  # (parts, classes)
     sides: NDArray[np.bool_]  # (parts,) True for the second branch
 
 
@@ -96,7 +101,8 @@ class _Chooser:
             parts = slice(*batch.starts[place : place + 2])
             codes, sides = batch.codes[parts], batch.sides[parts]
             side_of_code[starts[node] + codes] = sides
-            self._record(int(level.ids[node]), self.places[split[node]], codes, sides)
+            sizes = batch.counts[parts].sum(axis=1)
+            self._record(int(level.ids[node]), self.places[split[node]], codes, sizes, sides)
         branches = side_of_code[starts[level.nodes] + self.codes[split[level.nodes], level.rows]]
         return Choice(split, branches, plain / rows, adjusted / rows)
 
@@ -130,9 +136,14 @@ class _Chooser:
         gaps = _gaps(places, size, owners, codes)
         return _Parts(starts, pairs, nodes, codes, counts, is_number, gaps)
 
-    def _record(self, node: int, places: Floats | None, codes: Ints, sides: NDArray) -> None:
+    def _record(
+        self, node: int, places: Floats | None, codes: Ints, sizes: Ints, sides: NDArray
+    ) -> None:
         """Note the node's routes. A number's routes also cover the codes that it has not met."""
-        listed = slice(None) if places is None else codes == EMPTY
+        # Without a route, a code follows the busier branch, and the rules stay shorter.
+        notable = sizes[0] >= max(TELLING_EMPTIES, NOTABLE_EMPTIES * sizes.sum())
+        on_quiet_side = 2 * sizes[sides == sides[0]].sum() <= sizes.sum()
+        listed = slice(None) if places is None else (codes == EMPTY) & (notable or on_quiet_side)
         for code, side in zip(codes[listed].tolist(), sides[listed].tolist(), strict=True):
             self.routes.append((node, side, code, code))
         if places is not None:
@@ -168,6 +179,12 @@ def _best_tests(parts: _Parts, node_counts: Ints) -> _Tests:
     moved = so_far[offers] - counts[first[pairs[offers]]]
     other = gain(np.where(is_number[offers, None], moved, counts[offers]), nodes[offers])
     other_adjusted = other - np.where(is_number[first], cut_bits, np.log2(n_parts))[pairs[offers]]
+    empties = counts[first].sum(axis=1)
+    scarce = (is_number[first] & (codes[first] == EMPTY) & (empties < TELLING_EMPTIES))[pairs]
+    if scarce.any():
+        first_is_larger = 2 * so_far.sum(axis=1) - empties[pairs] >= node_counts.sum(axis=1)[nodes]
+        adjusted[scarce & ~first_is_larger] = -np.inf
+        other_adjusted[(scarce & first_is_larger)[offers]] = -np.inf
     better = other_adjusted >= adjusted[offers] - 1e-9
     plain[offers[better]], adjusted[offers[better]] = other[better], other_adjusted[better]
     takes_other = np.zeros(len(codes), dtype=bool)
@@ -183,7 +200,7 @@ def _best_tests(parts: _Parts, node_counts: Ints) -> _Tests:
     otherwise = np.where(is_number, beyond | (codes == EMPTY), positions != chosen)
     sides = np.where(takes_other[chosen], otherwise, beyond)
     shape = (-1, len(node_counts))
-    return _Tests(plain[best].reshape(shape), top.reshape(shape), starts, codes, sides)
+    return _Tests(plain[best].reshape(shape), top.reshape(shape), starts, codes, counts, sides)
 
 
 def _gaps(places: list[Floats | None], size: int, owners: Ints, codes: Ints) -> Floats:

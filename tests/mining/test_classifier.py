@@ -55,6 +55,12 @@ def test_empty_numbers_learn_their_side(empty_is):
     }
 
 
+def test_one_unmeasured_defect_does_not_make_every_gap_a_defect():
+    examples = table(["fine"] * 80 + ["leak"] * 21, water=[1] * 80 + [9] * 20 + [None])
+    classifier = train(examples, DEFAULT).classifier
+    assert classifier.classify([column("water", [None, 9])], 2).labels.tolist() == [0, 1]
+
+
 def test_a_rare_defect_keeps_its_rule_in_a_large_table():
     values = np.random.default_rng(0).normal(size=20_000)
     assert len(rules_of(table(values > np.sort(values)[-13], x=values))) == 2
@@ -134,7 +140,8 @@ def test_each_row_meets_exactly_the_rule_that_fires_for_it(rows, recipe):
     for row, node in zip(rows, fired, strict=True):
         cells = dict(zip(("x", "grade", "colour"), row, strict=False))
         met = [r.node for r in rules if all(meets(c, cells[c.column]) for c in r.conditions)]
-        assert met == [node]
+        # An empty number that no rule mentions takes the busier branch.
+        assert met == [node] or (not met and recipe is DEFAULT and None in row[:2])
     assert [rule.support for rule in rules] == [fired.count(rule.node) for rule in rules]
 
 
