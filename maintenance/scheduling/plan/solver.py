@@ -96,7 +96,7 @@ class Search:
 
     @property
     def gap(self) -> float:
-        return self.slack / max(self.cost, COST_UNIT)
+        return 0 if self._optimal else self.slack / max(self.cost, COST_UNIT)
 
     @property
     def overdue_bound(self) -> int:
