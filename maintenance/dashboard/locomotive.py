@@ -64,7 +64,9 @@ def _answer(form: TripForm, standing: Standing, today: dt.date, blocked: bool) -
     if not form.is_valid():
         return None
     dues = [item.due for item in standing.items]
-    trip = check_trip(dues, standing.mileage, today, **form.cleaned_data)
+    model = standing.locomotive.model
+    usual = model.usual_daily_km if model else 0
+    trip = check_trip(dues, standing.mileage, today, **form.cleaned_data, usual_daily_km=usual)
     return trip._replace(verdict=Verdict.NO) if blocked else trip
 
 

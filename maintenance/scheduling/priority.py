@@ -17,7 +17,7 @@ class Settings:
     x_weight: float = 0.2
     y_weight: float = 0.5
     z_weight: float = 0.3
-    recent_days: int = 180  # how far back faults count toward Z
+    recent_days: int = 180  # Z compares the faults of this many days, at the recent rate
     prior_faults: float = 3  # how many faults' worth of evidence pulls r toward 1
 
 

@@ -33,11 +33,17 @@ class Trip(NamedTuple):
 
 
 def check_trip(
-    dues: Sequence[Due], mileage: Mileage | None, today: date, km: int, days: int | None = None
+    dues: Sequence[Due],
+    mileage: Mileage | None,
+    today: date,
+    km: int,
+    days: int | None = None,
+    usual_daily_km: float = 0,
 ) -> Trip:
-    """A trip that starts today. Without `days`, it is run at the locomotive's daily km."""
+    """A trip that starts today. Without `days`, it is run at its own daily km, or the usual."""
     if days is None:
-        days = math.ceil(km / mileage.daily_km) if mileage and mileage.daily_km else 1
+        pace = (mileage and mileage.daily_km) or usual_daily_km
+        days = math.ceil(km / pace) if pace else 1
     last_day = add_days(today, max(days, 1) - 1)
     start_km = round(mileage.km_on(today)) if mileage else 0
     findings = [_check_level(due, start_km + km, last_day) for due in dues]

@@ -1,27 +1,25 @@
-"""Z, the dynamic factor: how a locomotive's faults compare with its model's."""
+"""Z, the dynamic factor: how a locomotive's expected faults compare with its model's."""
 
 import datetime as dt
 from collections import defaultdict
 from statistics import fmean
 
-from django.db.models import Count
-
 from depots.models import Depot, Locomotive
-from maintenance.records.models import Record
-from maintenance.scheduling import due, priority
+from maintenance.analysis.forecasts.expected import DEFAULT_DAYS, expected_by_locomotive
+from maintenance.analysis.forecasts.units import units_of
+from maintenance.scheduling import priority
 
 
 def dynamic_factors(depot: Depot, today: dt.date, weights: priority.Settings) -> dict[int, float]:
-    since = due.add_days(today, -weights.recent_days)
-    recent = Record.objects.filter(depot=depot, fault=True, date__gt=since, date__lte=today)
-    faults = dict(recent.values_list("locomotive").annotate(Count("pk")))
-    by_model = defaultdict(list)
-    for key, model in Locomotive.objects.active(depot).values_list("pk", "model"):
-        by_model[model].append(key)
+    """By locomotive id, from the same forecast that the watch list shows."""
+    as_of = units_of(depot, ["locomotive"]).latest_day(today)
+    expected = expected_by_locomotive(depot, DEFAULT_DAYS, as_of)
+    scale = weights.recent_days / DEFAULT_DAYS
+    by_model: dict[int | None, dict[int, float]] = defaultdict(dict)
+    for key, model in Locomotive.objects.active(depot).order_by().values_list("pk", "model"):
+        by_model[model][key] = expected.get(key, 0) * scale
     factors = {}
-    for keys in by_model.values():
-        mean = fmean(faults.get(key, 0) for key in keys)
-        factors.update(
-            {key: priority.dynamic_factor(faults.get(key, 0), mean, weights) for key in keys}
-        )
+    for faults in by_model.values():
+        mean = fmean(faults.values())
+        factors |= {key: priority.dynamic_factor(own, mean, weights) for key, own in faults.items()}
     return factors

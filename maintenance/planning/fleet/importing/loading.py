@@ -214,12 +214,20 @@ class _Loader:
         days: list[Any] = [self.options.day] * len(self.table)
         kms: list[int | None] = [None] * len(self.table)
         if "date" in self.columns:
-            parsed.append(reading.parse_dates(self.columns["date"], order=self.options.date_order))
-            distinct, codes = np.unique(parsed[-1].values, return_inverse=True)
+            dates = reading.parse_dates(
+                self.columns["date"], order=self.options.date_order, required=False
+            )
+            distinct, codes = np.unique(dates.values, return_inverse=True)
             days = distinct.astype(object)[codes].tolist()
         if "km" in self.columns:
             parsed.append(parse_km(self.columns["km"]))
             kms = [None if math.isnan(km) else int(km) for km in parsed[-1].values.tolist()]
+        if "date" in self.columns:
+            # A locomotive that did not report may have neither.
+            undated = np.isnat(dates.values) & ~dates.bad
+            if not others:
+                undated &= ~np.isnan(parsed[-1].values)
+            parsed.append(_also_bad(dates, undated, _("the date is missing.")))
         self.table.require(*parsed)
         return self._fleet(names), days, kms
 

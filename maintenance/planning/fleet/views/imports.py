@@ -1,6 +1,7 @@
 """Importing a fleet table in the browser: choose a file or paste, check, accept."""
 
 import datetime as dt
+import re
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -58,7 +59,7 @@ class PasteForm(forms.Form):
     def as_file(self) -> SimpleUploadedFile:
         text = self.cleaned_data["text"].strip("\r\n")
         lines = text.splitlines()
-        if "\t" not in text and "," not in lines[0]:
+        if "\t" not in text and not re.match(r"\S*,", lines[0]):
             lines = ["\t".join(line.split()) for line in lines]
         rows = [line.split("\t" if "\t" in lines[0] else ",") for line in lines]
         has_header = any(guess_columns(row, MILEAGE.synonyms) for row in rows[:SAMPLE_ROWS])

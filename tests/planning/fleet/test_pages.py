@@ -1,0 +1,196 @@
+import csv
+import datetime as dt
+import io
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from depots.access import access_to
+from depots.models import Component, Level, LocomotiveModel, Subgroup, Team
+from maintenance.planning.fleet.models import DueSettings, Rule
+from maintenance.planning.fleet.rulebook import EXAMPLES
+from maintenance.planning.fleet.tables import DueTable
+from maintenance.planning.orders.services import raise_order, schedule_repair
+from tests.factories import make_record
+from tests.planning.fleet.scene import AS_OF, Engine, load
+
+
+def url(depot, name, *args):
+    return reverse(name if ":" in name else f"planning:{name}", args=[depot.pk, *args])
+
+
+def shown(response):
+    return [row.record for row in response.context["table"].page.object_list]
+
+
+def test_the_due_list_filters_sorts_and_exports(fleet, client_of, staff):
+    client, address = client_of(staff), url(fleet, "due")
+    assert len(shown(client.get(address, {"status": "overdue"}))) == 3
+    assert shown(client.get(address, {"as_of": "nonsense"})) == []
+    for column in DueTable.base_columns:
+        assert len(shown(client.get(address, {"sort": column}))) == 14
+    left = [item.due.km_left for item in shown(client.get(address, {"sort": "-km_left"}))]
+    assert (left[0], left[7], left[8]) == (209_000, -16_000, None)
+    response = client.get(address, {"export": "csv", "status": "soon"})
+    [row] = csv.DictReader(io.StringIO(b"".join(response).decode("utf-8-sig")))
+    assert (row["Locomotive"], row["Time limit"], row["Days left"]) == (
+        "ES44-7001",
+        "2026-12-06",
+        "5",
+    )
+
+
+def test_an_open_order_shows_on_the_levels_it_will_reset(engine, client_of, dispatcher):
+    depot = engine.depot
+    level = Level.objects.find(depot, "C2")
+    order = schedule_repair(access_to(depot.pk, dispatcher), engine.locomotive, level, AS_OF)
+    page = client_of(dispatcher).get(url(depot, "due"), {"locomotive": engine.pk}).text
+    assert (page.count(f">{order}<"), page.count(">Schedule<")) == (2, 1)
+
+
+def test_the_grid_keeps_what_was_typed_and_saves_all_or_none(engine, client_of, staff):
+    other = Engine(engine.depot, "HXD3-0102")
+    client, address = client_of(staff), url(engine.depot, "mileage")
+    typed = {"date": AS_OF, "unit": 10_000, f"km-{engine.pk}": "56.1", f"km-{other.pk}": "4.47"}
+    page = client.post(address, typed).text
+    assert "goes backward from 446,000" in page and 'value="56.1"' in page
+    assert engine.readings()[-1] == 560_000
+    assert "is not a number" in client.post(address, typed | {f"km-{other.pk}": "x"}).text
+    assert client.post(address, typed | {f"km-{other.pk}": "４４.７"}).status_code == 302
+    assert (engine.readings()[-1], other.readings()[-1]) == (561_000, 447_000)
+
+
+def test_the_grids_export_imports_again(fleet, client_of, staff):
+    response = client_of(staff).get(url(fleet, "mileage"), {"export": "xlsx"})
+    assert load(fleet, "mileage", b"".join(response)).tally == (0, 0, 4)
+
+
+def test_another_depots_locomotive_cannot_be_reached(engine, other_depot, client_of, outsider):
+    client = client_of(outsider)
+    client.post(url(other_depot, "mileage"), {"date": AS_OF, "unit": 1, f"km-{engine.pk}": 561_000})
+    assert engine.readings()[-1] == 560_000
+    for name in ("logbook", "reading", "past_repair", "meter_change", "dashboard:locomotive"):
+        assert client.get(url(other_depot, name, engine.pk)).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("HXD3-0101\t561000\r\n", "1"),
+        ("HXD3-0101   561,000", "1"),
+        ("HXD3-0101,561000", "1"),
+        ("HXD3-0101\t56.1", "10000"),
+        ("HXD3-0101\t2026/12/1\t561000", "1"),
+        ("车号\t里程(万公里)\nHXD3-0101\t56.1", "1"),
+    ],
+)
+def test_pasted_rows_are_checked_and_then_saved(engine, client_of, staff, text, unit):
+    client = client_of(staff)
+    pasted = {"text": text, "date": AS_OF, "unit": unit}
+    check = client.post(url(engine.depot, "mileage_paste"), pasted).url
+    assert "New: 1." in client.get(check).text
+    assert engine.readings()[-1] == 560_000
+    client.post(check)
+    assert engine.readings()[-1] == 561_000
+    assert "Imported." in client.get(check).text
+
+
+def test_only_an_admin_imports_rules_and_columns_can_be_chosen(fleet, client_of, dispatcher, admin):
+    def upload(client):
+        file = SimpleUploadedFile("r.csv", b"model,level,order,days\nM,A,1,30")
+        return client.post(url(fleet, "fleet_import"), {"table": "rules", "file": file})
+
+    assert upload(client_of(dispatcher)).context["form"].has_error("table")
+    client = client_of(admin)
+    check = upload(client).url
+    assert "No column was recognised" in client.get(check).text
+    client.post(f"{check}?rank=order")
+    assert Rule.objects.get(model__name="M").days == 30
+
+
+def test_a_reading_is_corrected_and_removed_in_the_logbook(engine, client_of, staff):
+    reading = engine.locomotive.readings.latest("date")
+    client, address = (
+        client_of(staff),
+        f"{url(engine.depot, 'reading', engine.pk)}?entry={reading.pk}",
+    )
+    assert "goes backward" in client.post(address, {"km": 5}).text
+    client.post(address, {"km": 555_000})
+    assert engine.readings() == [520_000, 555_000]
+    client.post(address, {"remove": ""})
+    assert engine.readings() == [520_000]
+
+
+def test_a_rule_is_made_with_its_checklist_and_copied(depot, client_of, admin):
+    team, other = (Team.objects.obtain(depot, name) for name in "AB")
+    line = {
+        "form-TOTAL_FORMS": 2,
+        "form-INITIAL_FORMS": 0,
+        "form-0-component": Component.objects.obtain(depot, "Bogie").pk,
+        "form-0-team": other.pk,
+        "form-0-subgroup": Subgroup.objects.obtain(depot, "S", team=team).pk,
+        "form-0-hours": 2.5,
+    }
+    rule = {"model": "M", "level": "L", "rank": 1, "tolerance_percent": 0, "shop_days": 1} | line
+    client, address = client_of(admin), url(depot, "rule_new")
+    assert "needs a distance" in client.post(address, rule).text
+    rule["days"] = 92
+    assert "is not a subgroup" in client.post(address, rule).text
+    assert not LocomotiveModel.objects.exists()
+    rule["form-0-team"] = team.pk
+    client.post(address, rule)
+    assert "already a rule" in client.post(address, rule).text
+    client.post(url(depot, "rules_start"), {"model": "N", "source": Rule.objects.get().model_id})
+    assert [rule.checklist.get().hours for rule in Rule.objects.all()] == [2.5, 2.5]
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_examples_are_marked_and_never_mix_with_a_models_own(depot, client_of, admin, key):
+    client, chosen = client_of(admin), {"model": "M", "source": key}
+    page = client.post(url(depot, "rules_start"), chosen, follow=True).text
+    assert page.count(">Example<") == len(EXAMPLES[key].levels)
+    assert "already has rules" in client.post(url(depot, "rules_start"), chosen).text
+
+
+def test_the_x_table_is_a_setting_that_tuning_can_read(depot, client_of, admin):
+    client, address = client_of(admin), url(depot, "due_settings")
+    values = {field.name: field.value() for field in client.get(address).context["form"]}
+    assert client.post(address, values | {"x_poor_good": 1.5}).status_code == 200
+    client.post(address, values | {"x_poor_good": 0.77})
+    assert DueSettings.of(depot).x_table[2] == [0.77, 0.8, 1.0]
+    assert 'data-alpha="0.77"' in client.get(url(depot, "x_table")).text
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "verdict"),
+    [
+        ("HXD3-0103", {"km": 28_000}, "yes"),
+        ("HXD3-0103", {"km": 28_001}, "tolerance"),
+        ("HXD3-0103", {"km": 35_000}, "tolerance"),
+        ("HXD3-0103", {"km": 35_001}, "no"),
+        ("HXD3-0101", {"km": 1}, "no"),
+        ("HXD3-0104", {"km": 1}, "unknown"),
+        ("ES44-7001", {"km": 900, "days": 6}, "yes"),
+        ("ES44-7001", {"km": 900, "days": 7}, "no"),
+        ("ES44-7001", {"km": 9000}, "no"),
+    ],
+)
+def test_can_it_run_another_n_km(fleet, client_of, staff, name, query, verdict):
+    address = url(fleet, "dashboard:locomotive", Engine(fleet, name).pk)
+    assert client_of(staff).get(address, query).context["trip"].verdict == verdict
+
+
+def test_the_locomotive_page_has_its_defects_and_repeats(fleet, client_of, staff):
+    engine = Engine(fleet, "HXD3-0103")
+    for component, ages in {"Pump": (1, 31, 62), "Fan": (5, 5, 50)}.items():
+        for age in ages:
+            make_record(
+                fleet, locomotive="HXD3-0103", component=component, date=AS_OF - dt.timedelta(age)
+            )
+    raise_order(access_to(fleet.pk, staff), engine.locomotive, "Cracked wheel", blocking=True)
+    response = client_of(staff).get(url(fleet, "dashboard:locomotive", engine.pk), {"km": 10})
+    assert [(str(r.component), r.repeats, r.faults) for r in response.context["repeats"]] == [
+        ("Pump", 1, 3)
+    ]
+    assert "Cracked wheel" in response.text and response.context["trip"].verdict == "no"
