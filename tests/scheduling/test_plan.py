@@ -14,7 +14,6 @@ from maintenance.scheduling.plan.problem import (
     Fixed,
     Level,
     Locomotive,
-    Overload,
     Problem,
     Shop,
     Work,
@@ -119,9 +118,9 @@ def test_pinning_a_later_visit_leaves_the_earlier_one_in_the_plan():
     assert (len(plan.visits), plan.overdue_days) == (2, 0)
 
 
-def test_pins_that_overbook_the_shop_stay_and_are_reported():
-    plan = planned(fixed=[Fixed(name, None, day(2), ONE_DAY) for name in "AB"])
-    assert plan.overloads == [Overload(day(2), None, 1)]
+def test_pins_that_overbook_the_shop_stay_and_nothing_joins_them():
+    plan = planned(due_on("C", 2), fixed=[Fixed(name, None, day(2), ONE_DAY) for name in "AB"])
+    assert listed(plan) == [("C", "C1", 1), ("A", None, 2), ("B", None, 2)]
 
 
 def test_work_in_the_shop_holds_its_bay_and_resets_its_level():

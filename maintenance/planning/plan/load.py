@@ -44,6 +44,9 @@ class Load:
         available = self.available(resource)
         return available is not None and self.used(resource, day) + more > available + ROUNDING
 
+    def overbooked_days(self) -> list[dt.date]:
+        return sorted({day for resource, day in self._used if self.is_over(resource, day)})
+
     def short_for(self, work: Work, start: dt.date) -> list[str]:
         """The resources that would be overbooked if this work came in on `start`."""
         days = self.shop.calendar.stay(start, work.days)

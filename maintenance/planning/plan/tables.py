@@ -33,7 +33,9 @@ class RepairTable(tables.Table):
     locomotive = tables.Column(
         _("Locomotive"), order_by="locomotive__key", linkify=_locomotive_url, attrs=NO_WRAP
     )
-    level = tables.Column(_("Repair level"), order_by="level__key")
+    level = tables.Column(
+        _("Repair level"), order_by="level__key", default=_("Defects"), attrs=NO_WRAP
+    )
     limit = tables.Column(_("Last day to come in"), attrs=NO_WRAP)
     days_late = NumberColumn(_("Days late"))
     km_given_up = NumberColumn(_("Km given up"))

@@ -72,7 +72,7 @@ class Timeline:
                 self._at(date, 0.5),
                 load.shop.calendar.works_on(date),
                 self.length <= EVERY_DAY_NUMBERED or date.weekday() == 0,
-                date.day == 1 or (date == first and date.day < 24),
+                (date.day == 1 and (last - date).days > 3) or (date == first and date.day < 24),
             )
             for date in dates
         ]
@@ -124,12 +124,12 @@ class Timeline:
                 slack = self._span(repair.end + dt.timedelta(1), limit)
             if self.first <= limit <= self.last:
                 limit_x = self._at(limit, 1)
-        # The label goes on the side that the line to the limit leaves free, if there is room.
+        # The label goes on the side that the limit's tick leaves free, if there is room.
         room_before = (repair.start - self.first).days / self.length > 0.08
         room_after = (self.last - repair.end).days / self.length > 0.08
         before = room_before and not (repair.days_late and room_after)
         after = repair.end
-        if limit and not repair.days_late and (limit - repair.end).days / self.length < 0.06:
+        if limit and (limit - repair.end).days / self.length < 0.04:
             after = max(after, limit)
         label_x = self._at(repair.start) if before else self._at(after, 1)
         return Bar(repair, self._span(repair.start, repair.end), label_x, before, slack, limit_x)

@@ -74,6 +74,7 @@ def plan_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         "may_move": request.access.is_dispatcher,
         "limit_label": _("Last day to come in"),
         "outdated": situation.outdated(plan, repairs),
+        "overbooked": timeline.load.overbooked_days(),
         "totals": {
             "repairs": len(repairs),
             "ordered": sum(bool(each.order_id) for each in repairs),

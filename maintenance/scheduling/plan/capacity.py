@@ -7,14 +7,13 @@ decided exactly, and are held flat: resource r on working day i is at i * resour
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
-from datetime import timedelta
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from maintenance.scheduling.plan.problem import Overload, Problem, Work
+from maintenance.scheduling.plan.problem import Problem, Work
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -41,12 +40,12 @@ class Capacity:
         minutes = [math.floor(round(shop.plannable_hours(team) * 60, 6)) for team in self.teams]
         self.daily = np.array([shop.bays, *minutes], dtype=np.int64)
         self.total = np.tile(self.daily, len(self.workdays))
-        self._after_fixed = self.total.copy()
+        after_fixed = self.total.copy()
         for each, start in zip(problem.fixed, fixed_starts, strict=True):
             first = bisect_left(self.workdays, start)
-            days = self._after_fixed.reshape(-1, self.resources)[first : first + each.work.days]
+            days = after_fixed.reshape(-1, self.resources)[first : first + each.work.days]
             days -= self.daily_need(each.work)
-        self.free = np.maximum(self._after_fixed, 0)
+        self.free = np.maximum(after_fixed, 0)
 
         kinds = dict.fromkeys(self._kind(work) for work in works)
         self._first_slots = {kind: 1 + n * self.starts for n, kind in enumerate(kinds)}
@@ -83,16 +82,6 @@ class Capacity:
 
     def short_resources(self, slot: int, room: Integers) -> set[int]:
         return set((np.flatnonzero(self.taken([slot]) > room) % self.resources).tolist())
-
-    def overloads(self) -> list[Overload]:
-        found = []
-        for index in np.flatnonzero(self._after_fixed < 0).tolist():
-            workday, resource = divmod(index, self.resources)
-            day = self.problem.start + timedelta(self.workdays[workday])
-            excess = -int(self._after_fixed[index])
-            team = self.teams[resource - 1] if resource else None
-            found.append(Overload(day, team, excess / 60 if resource else excess))
-        return found
 
     def _kind(self, work: Work) -> tuple[int, ...]:
         """Its needs on each of its days, end to end."""

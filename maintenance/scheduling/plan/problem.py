@@ -76,7 +76,8 @@ class Locomotive:
 
 @dataclass(frozen=True)
 class Fixed:
-    """A pin, an order already issued, or what is left of work in the shop. It is never moved."""
+    """A pin, an order already issued, or what is left of work in the shop. It is never moved,
+    even where it overbooks the shop."""
 
     locomotive: str
     level: str | None  # None resets no limit
@@ -131,19 +132,9 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class Overload:
-    """A day on which fixed work alone needs more than there is."""
-
-    day: date
-    team: str | None  # None for bays
-    excess: float  # bays or hours
-
-
-@dataclass(frozen=True)
 class Plan:
     visits: Sequence[Visit]
     shortfalls: Sequence[Shortfall]
-    overloads: Sequence[Overload]
     gap: float | None = None  # the share of this plan's cost that a better one might save
     overdue_bound: int = 0  # no choice among the days considered has fewer overdue days
 

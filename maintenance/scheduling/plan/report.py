@@ -29,7 +29,7 @@ def report(
     visits.sort(key=lambda visit: (visit.start, visit.locomotive))
     shortfalls.sort(key=lambda each: (each.limit, each.locomotive))
     overdue_days = sum(each.overdue_days for each in shortfalls)
-    return Plan(visits, shortfalls, capacity.overloads(), gap, min(overdue_bound, overdue_days))
+    return Plan(visits, shortfalls, gap, min(overdue_bound, overdue_days))
 
 
 def km_given_up(course: Course, itinerary: Itinerary) -> int:

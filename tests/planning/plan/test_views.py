@@ -5,6 +5,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from maintenance.planning.orders.models import WorkOrder
+from maintenance.planning.orders.services import schedule_repair
 from maintenance.planning.plan.capacity import shop_of
 
 
@@ -65,6 +66,14 @@ def test_the_page_names_what_cannot_fit_and_why(yard, client):
     yard.due_in("A", 0), yard.due_in("B", 0)
     page = client.post(url(yard.depot, "plan_solve"), {"days": 30}, follow=True)
     assert "Short of hours of 柴组装." in page.text
+
+
+def test_orders_that_overbook_the_shop_are_pointed_out(yard, client):
+    for name in "AB":
+        schedule_repair(yard.dispatcher, yard.due_in(name, 20), yard.c1, yard.day(9))
+    yard.solve()
+    page = client.get(url(yard.depot))
+    assert page.context["overbooked"] == [yard.day(9)] and "overbook the shop" in page.text
 
 
 def test_filters_narrow_the_list_and_the_timeline(yard, client):
