@@ -9,7 +9,8 @@ from django.utils.translation import gettext_noop
 
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.models import Named, Subgroup, Team, User
+from depots.mileage import runs_backward
+from depots.models import Locomotive, Named, Subgroup, Team, User
 from depots.names import clean_name, name_key
 
 
@@ -56,6 +57,8 @@ def merge_names(source: Named, target: Named, user: User | None) -> None:
             if type(source).objects.of(depot).filter(pk__in=[source.pk, target.pk]).count() < 2:
                 raise Refusal(_("Someone merged this name into another meanwhile."))
             _merge(source, target)
+            if isinstance(target, Locomotive) and runs_backward(target):
+                raise Refusal(_("Their km do not fit together, so these are two locomotives."))
             audit(depot, user, gettext_noop("Merged two names"), f"{source} → {target}")
             depot.touch()
     except IntegrityError:

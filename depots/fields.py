@@ -11,6 +11,7 @@ from django.forms.utils import flatatt
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django_bootstrap5.renderers import FieldRenderer
 
 from depots.errors import Refusal
 from depots.models import Depot, Named, Subgroup
@@ -106,3 +107,10 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         messages.error(request, str(refusal))
+
+
+class PlainFieldRenderer(FieldRenderer):
+    """Marks the fields that are wrong, without a green tick on all the others."""
+
+    def get_server_side_validation_classes(self) -> str:
+        return "is-invalid" if self.field_errors else ""

@@ -88,6 +88,7 @@ def draw_tree(
     query: QueryDict | None = None,
     selected: int | None = None,
     first_shown: int = FIRST_SHOWN,
+    deepest: int | None = None,
 ) -> Diagram:
     """Arrays have one entry per node. `unfolded`, by default `highlighted`, is drawn unasked.
 
@@ -120,7 +121,7 @@ def draw_tree(
         shown = min(shown, first_shown) + SHOWN_PER_CLICK * clicks[name]
         if shown and len(children) == shown + 1:
             shown += 1  # a summary would take the same room as the one branch that it hides
-        if len(boxes) > MOST_BOXES:
+        if len(boxes) > MOST_BOXES or depth == deepest:
             shown = 0
         open_more = url("open", [*clicks.elements(), name])
         box.children = [add(child, depth + 1) for child in children[:shown].tolist()]

@@ -96,6 +96,22 @@ class PathFilter(SelectionForm):
         return self.profile.overridden(threshold=data["threshold"], basis=data["basis"])
 
 
+class RankedPathFilter(PathFilter):
+    rank = forms.ChoiceField(
+        label=_("Rank by"),
+        choices=[("", _("Past faults")), ("forecast", _("Forecast"))],
+        required=False,
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        narrower = set(self.selection()) - {"to", *self.profile.attributes}
+        if self.cleaned_data.get("rank") and narrower:
+            message = _("The forecast covers all history and the whole fleet. Clear: %s.")
+            labels = ", ".join(str(self.fields[key].label) for key in sorted(narrower))
+            self.add_error(None, message % labels)
+
+
 class FactorsForm(forms.Form):
     threshold = threshold_field()
     basis = basis_field()

@@ -62,6 +62,7 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
         *(_("Frequency"), _("Compared with"), _("Recent faults"), _("Faults in the period before")),
         *(_("Usual repair contents"), _("Rule")),
     ]
+    forecast = [_("Expected in 30 days")] if paths and paths[0].expected is not None else []
     rows = (
         [
             path.rank,
@@ -69,10 +70,11 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
             *(path.faults, path.records, path.rate, *rate_interval(path.faults, path.records)),
             *(path.frequency, denominator_words(report, path), path.recent, path.earlier),
             *(_contents_text(path), rule_text(path)),
+            *[path.expected] * len(forecast),
         ]
         for path in paths
     )
-    return Sheet(title, header, rows)
+    return Sheet(title, header + forecast, rows)
 
 
 class _PathRows(tables.Table):
@@ -82,7 +84,7 @@ class _PathRows(tables.Table):
     frequency = NumberColumn(_("Frequency"))
 
     def __init__(self, report: PathReport, paths: Sequence[RepairPath], **kwargs: Any) -> None:
-        super().__init__(paths, order_by="rank", **kwargs)
+        super().__init__(paths, **kwargs)
         self.report = report
 
     def url(self, path: RepairPath, **more: Any) -> str:
@@ -96,7 +98,7 @@ class _PathRows(tables.Table):
 
     def render_frequency(self, record: RepairPath) -> str:
         words = denominator_words(self.report, record)
-        return format_html("{}<small>{}</small>", f"{record.frequency:.0%}", words)
+        return format_html('{}<small class="words">{}</small>', f"{record.frequency:.0%}", words)
 
 
 class PathTable(_PathRows):
@@ -143,8 +145,8 @@ class PathTable(_PathRows):
     def render_contents(self, record: RepairPath) -> str:
         return format_html_join(
             "",
-            '<span class="usual">{} <b>×{}</b></span>',
-            ((Truncator(name).chars(48), intcomma(count)) for name, count in record.contents),
+            '<span class="usual"><span title="{0}">{0}</span> <b>×{1}</b></span>',
+            ((Truncator(name).chars(200), intcomma(count)) for name, count in record.contents),
         )
 
 

@@ -130,7 +130,10 @@ TEMPLATES = [
     }
 ]
 DJANGO_TABLES2_TEMPLATE = "depots/table.html"
-BOOTSTRAP5 = {"set_placeholder": False, "success_css_class": "", "server_side_validation": True}
+BOOTSTRAP5 = {
+    "set_placeholder": False,
+    "field_renderers": {"default": "depots.fields.PlainFieldRenderer"},
+}
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
 STATIC_URL = "/static/"

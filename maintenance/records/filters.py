@@ -3,13 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from depots.fields import DayInput, DepotForm, NameField
-from depots.models import Depot, Locomotive
-from depots.names import name_key
-from maintenance.records.models import Content, Record
+from depots.models import Depot
+from maintenance.records.models import Record
+from maintenance.records.search import search
 from maintenance.records.selection import DIMENSIONS, UNASSIGNED, select
 
 FAULT_STATES = [(1, _("Fault")), (0, _("No fault"))]
@@ -67,6 +67,8 @@ class SelectionForm(DepotForm):
 
     def _shown(self, key: str) -> Any:
         value = self.cleaned_data[key]
+        if value is True:
+            return _("Yes")
         return _("unassigned") if value == UNASSIGNED else value
 
     def chips(self) -> list[dict[str, Any]]:
@@ -93,6 +95,7 @@ class RecordFilter(SelectionForm):
     )
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
     voided = forms.BooleanField(label=_("Voided only"), required=False)
+    unplanned = forms.BooleanField(label=_("Unplanned"), required=False, widget=forms.HiddenInput)
     batch = forms.IntegerField(
         label=_("Import"), required=False, min_value=1, max_value=2**31, widget=forms.HiddenInput
     )
@@ -104,13 +107,7 @@ class RecordFilter(SelectionForm):
         for key in ("fault", "batch"):
             if self.cleaned_data[key] is not None:
                 selection[key] = self.cleaned_data[key]
+        if self.cleaned_data["unplanned"]:
+            selection["unplanned"] = True
         records = select(self.depot, selection, voided=self.cleaned_data["voided"])
-        for word in self.cleaned_data["q"].split():
-            named = {"depot": self.depot, "key__contains": name_key(word) or word}
-            records = records.filter(
-                Q(ticket__icontains=word)
-                | Q(content__in=Content.objects.filter(**named))
-                | Q(locomotive__in=Locomotive.objects.filter(**named))
-                | Q(component__in=DIMENSIONS["component"].objects.filter(**named))
-            )
-        return records
+        return search(self.depot, records, self.cleaned_data["q"])

@@ -27,7 +27,7 @@ class Form(models.TextChoices):
 
 
 def _link(model: type[models.Model], *, null: bool = True) -> Any:
-    # No index of its own: each one slows imports, and Record's three serve every page.
+    # No index of its own: each one slows imports, and Record's own serve every page.
     return models.ForeignKey(
         model,
         models.PROTECT,
@@ -96,6 +96,11 @@ class Record(RecordValues):
             models.Index(
                 name="record_by_locomotive",
                 fields=["depot", "voided_at", "locomotive", "date", "fault"],
+            ),
+            models.Index(
+                name="record_by_ticket",
+                fields=["depot", "ticket"],
+                condition=models.Q(ticket__gt=""),
             ),
         ]
 

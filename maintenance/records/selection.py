@@ -1,7 +1,8 @@
 """Which records a page is about, and the links that open them.
 
 A selection is a dict whose keys are the record list's URL parameters: `from` and `to` (dates, both
-included), `fault`, `batch`, and the keys of `DIMENSIONS` (an id, or None for "unassigned").
+included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), and the keys of
+`DIMENSIONS` (an id, or None for "unassigned").
 """
 
 from collections.abc import Mapping
@@ -21,7 +22,7 @@ from depots.models import (
     Subgroup,
     Team,
 )
-from maintenance.records.models import Content, Record
+from maintenance.records.models import Content, Form, Record
 
 Selection = Mapping[str, Any]
 
@@ -66,6 +67,8 @@ def select(
         elif key == "model":
             fleet = Locomotive.objects.filter(depot=depot, model=value)
             records = records.filter(locomotive__in=fleet)
+        elif key == "unplanned":
+            records = records.filter(level=None).exclude(form=Form.SCHEDULED)
         elif key == "fault":
             # As a list, so that it is an equality that an index can seek, not a bare column.
             records = records.filter(fault__in=[value])

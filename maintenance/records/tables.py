@@ -1,10 +1,9 @@
-from typing import Any
-
 import django_tables2 as tables
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
+from django_tables2.rows import BoundRows
 
 from depots.listing import NumberColumn
 from maintenance.records.models import Record
@@ -34,9 +33,12 @@ class RecordTable(tables.Table):
     class Meta:
         order_by = "-date"
 
-    def __init__(self, records: Any, **kwargs: Any) -> None:
-        # Names come in small queries of their own, so the page's rows are picked without joins.
-        super().__init__(records.prefetch_related(*NAMES), **kwargs)
+    @property
+    def paginated_rows(self) -> BoundRows:
+        """Sorting ids alone stays inside an index; only the page's own records are then read."""
+        ids = list(self.page.object_list.data.values_list("pk", flat=True))
+        records = Record.with_voided.select_related(*NAMES).in_bulk(ids)
+        return BoundRows([records[pk] for pk in ids if pk in records], self)
 
     def render_content(self, record: Record) -> str:
         return Truncator(record.content).chars(80)

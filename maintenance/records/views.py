@@ -30,7 +30,7 @@ def record_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = RecordFilter(request.GET, depot=depot)
     table = arrange(request, RecordTable(form.records()))
     if form.is_valid() and (file_format := requested_format(request)):
-        records = table.data.data.prefetch_related(None)
+        records = table.data.data
         return download(file_format, records_sheet(records, dates_as_text=file_format == "csv"))
     return render(request, "records/list.html", {"form": form, "table": table})
 

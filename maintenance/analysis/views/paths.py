@@ -10,8 +10,9 @@ from depots.access import DepotRequest, depot_view
 from depots.listing import arrange, requested_format
 from depots.models import Depot, Role
 from depots.spreadsheets import download
-from maintenance.analysis.forms import PathFilter
-from maintenance.analysis.paths import PathReport
+from maintenance.analysis.forecasts.expected import expected_by_path
+from maintenance.analysis.forms import PathFilter, RankedPathFilter
+from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.tables import PathTable, RuleTable, paths_sheet
 from maintenance.records.selection import query_string, records_url
 
@@ -19,9 +20,11 @@ PATHS_PER_PAGE = 20
 PATHS_IN_BRIEFING = 10
 
 
-def report_context(request: DepotRequest, title: str) -> dict[str, Any]:
+def report_context(
+    request: DepotRequest, title: str, form_class: type[PathFilter] = PathFilter
+) -> dict[str, Any]:
     """The filter form and, if it is valid, the report that it asks for."""
-    form = PathFilter(request.GET, depot=request.depot)
+    form = form_class(request.GET, depot=request.depot)
     context: dict[str, Any] = {"form": form, "title": title, "report": None}
     if form.is_valid():
         selection = form.selection()
@@ -34,10 +37,16 @@ def report_context(request: DepotRequest, title: str) -> dict[str, Any]:
     return context
 
 
-def path_table(report: PathReport, paths: list, *, forecast: bool = False) -> PathTable:
-    # Where every record is a fault, the records and the rate say nothing.
-    hidden = ["records", "rate"] * report.faults_only + ["expected"] * (not forecast)
-    return PathTable(report, paths, exclude=hidden)
+def _ranked_by_forecast(report: PathReport) -> list[RepairPath]:
+    """Every rule, since a path that has only lately turned bad is not frequent yet."""
+    expected = expected_by_path(report.depot, report.attributes, as_of=report.selection.get("to"))
+    paths = report.paths(frequent_only=False)
+    for path in paths:
+        path.expected = expected.get(tuple(path.ids.values()), 0.0)
+    paths.sort(key=lambda path: -(path.expected or 0))
+    for rank, path in enumerate(paths, start=1):
+        path.rank = rank
+    return paths
 
 
 def _list_page(request: DepotRequest, template: str, context: dict[str, Any]) -> HttpResponseBase:
@@ -54,9 +63,15 @@ def _list_page(request: DepotRequest, template: str, context: dict[str, Any]) ->
 
 @depot_view(Role.STAFF)
 def paths(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    context = report_context(request, _("Repair paths"))
+    context = report_context(request, _("Repair paths"), RankedPathFilter)
     if report := context["report"]:
-        context["table"] = path_table(report, report.paths())
+        context["by_forecast"] = forecast = bool(context["form"].cleaned_data["rank"])
+        # Where every record is a fault, the records and the rate say nothing.
+        hidden = ["records", "rate"] * report.faults_only + [
+            "frequency" if forecast else "expected"
+        ]
+        ranked = _ranked_by_forecast(report) if forecast else report.paths()
+        context["table"] = PathTable(report, ranked, exclude=hidden)
     return _list_page(request, "analysis/paths.html", context)
 
 

@@ -108,7 +108,7 @@ def _side(tree: RepairTree) -> dict[str, Any]:
             }
             for each in tree.candidates(ROOT)
         ],
-        "diagram": draw_repair_tree(tree, PATHS_IN_PREVIEW),
+        "diagram": draw_repair_tree(tree, PATHS_IN_PREVIEW, deepest=2),
     }
 
 

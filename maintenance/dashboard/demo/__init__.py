@@ -12,6 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot, Role, Team, User
 from depots.people import grant_role
+from maintenance.analysis.paths import PathReport
+from maintenance.analysis.profiles import Factors, save_profile
+from maintenance.analysis.trees import RepairTree
 from maintenance.dashboard.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
 
@@ -43,6 +46,11 @@ def load_demo(language: str, password: str) -> Depot:
         import_columns(depot, users["dispatcher"], gettext("Simulated history"), columns)
         bogie_shop = Team.objects.find(depot, "台车" if language == "zh-hans" else "Bogie shop")
         grant_role(depot, None, users["foreman"], Role.STAFF, bogie_shop)
+        # With this many components, team needs help to keep the root.
+        alphas = RepairTree(PathReport(depot, {}, Factors())).alphas_for_team_root()
+        save_profile(
+            depot, users["admin"], Factors().overridden(alphas), gettext("Team at the root")
+        )
         import_file(paper, users["dispatcher"], settings.EXAMPLES_DIR / "paper_example.csv")
 
         for name, who in (

@@ -1,0 +1,96 @@
+import pytest
+from django.urls import reverse
+
+from depots.catalogue import delete_name, merge_names, save_name
+from depots.errors import Refusal
+from depots.models import Subgroup, Team
+from depots.names import clean_name, name_key
+from maintenance.records.models import Record
+from tests.factories import make_record
+
+
+@pytest.mark.parametrize(
+    "one, other",
+    [("DF4B-1001", " ｄｆ４ｂ－１００１"), ("台车", "台　车\u200b"), ("Oil pump", "OIL \n PUMP")],
+)
+def test_spellings_of_one_name_share_a_key(one, other):
+    assert name_key(one) == name_key(other)
+
+
+@pytest.mark.parametrize("one, other", [("0123", "123"), ("1 23", "12 3"), ("x" * 300, "x" * 301)])
+def test_different_names_do_not(one, other):
+    assert name_key(one) != name_key(other)
+
+
+def test_placeholders_are_empty():
+    assert [clean_name(text) for text in ("NA", " n/a", "／", "-", "NAV")] == [
+        "",
+        "",
+        "",
+        "",
+        "NAV",
+    ]
+
+
+def test_a_renamed_team_still_answers_to_its_old_name_and_can_take_it_back(depot):
+    team = Team.objects.obtain(depot, "Bogies")
+    for name in ("Trucks", "Bogies"):
+        team.name = name
+        save_name(team, None)
+        assert Team.objects.find(depot, "bogies") == Team.objects.find(depot, "trucks") == team
+        assert list(Team.objects.of(depot)) == [team]
+
+
+def test_a_name_cannot_be_added_twice(depot, admin, client_of):
+    Team.objects.obtain(depot, "Bogies")
+    page = client_of(admin).post(
+        reverse("depots:new_name", args=[depot.pk, "team"]), {"name": "BOGIES"}
+    )
+    assert "already stands for" in page.text
+    assert Team.objects.count() == 1
+
+
+def test_a_subgroup_is_added_to_a_team_and_deactivated_in_the_browser(depot, admin, client_of):
+    client, team = client_of(admin), Team.objects.obtain(depot, "Bogies")
+    data = {"name": "Wheels", "team": team.pk, "is_active": "on"}
+    client.post(reverse("depots:new_name", args=[depot.pk, "subgroup"]), data)
+    subgroup = Subgroup.objects.active(depot).get(team=team)
+    client.post(
+        reverse("depots:name", args=[depot.pk, "subgroup", subgroup.pk]), {"name": "Wheels"}
+    )
+    assert Subgroup.objects.filter(team=team, is_active=False).count() == 1
+
+
+def test_merging_teams_moves_records_and_joins_subgroups_of_one_name(
+    depot, admin, client_of, run_json
+):
+    kept = make_record(depot, team="Bogies", subgroup="Wheels")
+    gone = make_record(depot, team="Bogie shop", subgroup="wheels")
+    make_record(depot, team="Bogie shop", subgroup="Springs")
+    assert len(run_json("paths")["paths"]) == 3
+
+    url = reverse("depots:name", args=[depot.pk, "team", gone.team_id])
+    client_of(admin).post(url, {"action": "merge", "target": kept.team_id})
+    paths = [
+        (p["steps"]["team"], p["steps"]["subgroup"], p["faults"])
+        for p in run_json("paths")["paths"]
+    ]
+    assert paths == [("Bogies", "Wheels", 2), ("Bogies", "Springs", 1)]
+    assert all(record.subgroup.team == record.team for record in Record.objects.all())
+    assert Team.objects.find(depot, "bogie shop") == kept.team
+
+
+def test_aliases_follow_a_second_merge(depot):
+    a, b, c = (Team.objects.obtain(depot, name) for name in "abc")
+    merge_names(a, b, None)
+    merge_names(b, c, None)
+    assert Team.objects.find(depot, "a") == c
+    with pytest.raises(Refusal):
+        merge_names(c, a, None)
+
+
+def test_only_an_unused_name_can_be_deleted(depot):
+    with pytest.raises(Refusal, match="in use"):
+        delete_name(make_record(depot, team="Used").team, None)
+    delete_name(Team.objects.obtain(depot, "Typo"), None)
+    assert [team.name for team in Team.objects.all()] == ["Used"]
