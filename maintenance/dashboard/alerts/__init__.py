@@ -1,0 +1,1 @@
+"""What needs a person: `causes` finds it, `services` stores it, and `wording` says it."""
