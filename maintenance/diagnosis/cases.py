@@ -20,6 +20,16 @@ class Answer:
     rule: Rule
     flags: list[dict[str, str]]  # each with a column and a reason
 
+    def flags_to_check(self) -> list[dict[str, str]]:
+        """Without the missing values that the rule had no use for."""
+        asked = {condition.column for condition in self.rule.conditions}
+        stopped_early = self.rule.number is None
+        return [
+            flag
+            for flag in self.flags
+            if flag["reason"] != "missing" or flag["column"] in asked or stopped_early
+        ]
+
 
 def read_cases(classifier: Classifier, source: bytes | str | Path) -> reading.Table:
     return reading.read_table(source, known={scale.name: [] for scale in classifier.scales})

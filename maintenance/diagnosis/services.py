@@ -103,6 +103,7 @@ def diagnose_file(
         )
     progress(0.5, _("Applying the rules"))
     answers = list(answer_table(model.classifier, table))
+    flags = [answer.flags_to_check() for answer in answers]
     needed = [scale.name for scale in model.classifier.needed_scales()]
     cells = [table.column(name).texts() for name in needed]
     locomotive = header_of("locomotive", table.headers)
@@ -118,8 +119,8 @@ def diagnose_file(
         "label": [answer.rule.label for answer in answers],
         "node": [answer.rule.node for answer in answers],
         "confidence": [answer.rule.confidence for answer in answers],
-        "flagged": [bool(answer.flags) for answer in answers],
-        "flags": [json.dumps(answer.flags) for answer in answers],
+        "flagged": list(map(bool, flags)),
+        "flags": list(map(json.dumps, flags)),
         "cells": [json.dumps([column[row] for column in cells]) for row in range(len(table))],
     }
     with model.depot.writing():

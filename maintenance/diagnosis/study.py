@@ -14,7 +14,7 @@ from maintenance.imports import reading
 from maintenance.mining.classifier import Classifier
 from maintenance.mining.decision_table import DecisionTable
 from maintenance.mining.evaluation import Evaluation, Scheme, evaluate
-from maintenance.mining.grouping import Ints, group_rows
+from maintenance.mining.grouping import Ints
 from maintenance.mining.scales import Intervals
 from maintenance.mining.training import Recipe, Training, train
 
@@ -121,12 +121,11 @@ def _conflicts(
         sheet = f"{table.sheets[table.sheet_codes[row]]}!" if len(table.sheets) > 1 else ""
         return f"{sheet}{table.lines[row]}"
 
-    clashing, rows = examples.take(training.conflicts), rows[training.conflicts]
-    pairs = zip(training.classifier.scales, clashing.columns, strict=True)
-    groups, _count = group_rows((scale.encode(column) for scale, column in pairs), len(clashing))
+    groups = training.conflict_groups
     shown = []
     for group in np.argsort(-np.bincount(groups), kind="stable")[:CONFLICTS_SHOWN]:
-        labels, places = clashing.labels[groups == group], rows[groups == group]
+        members = training.conflicts[groups == group]
+        labels, places = examples.labels[members], rows[members]
         shown.append(
             [
                 {

@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 
 import django_tables2 as tables
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -12,6 +12,18 @@ from maintenance.diagnosis import wording
 from maintenance.diagnosis.forms import cell_field
 from maintenance.diagnosis.models import Finding, SavedModel
 from maintenance.diagnosis.work_orders import order_url
+from maintenance.mining.rules import Rule
+
+
+CONDITIONS = {"td": {"class": "conditions"}}
+NO_WRAP = {"td": {"class": "text-nowrap"}}
+
+
+def conditions_html(rule: Rule) -> str:
+    texts = list(map(wording.condition_text, rule.conditions)) or [gettext("any case")]
+    return format_html_join(
+        gettext(" AND "), '<span class="condition">{}</span>', ([text] for text in texts)
+    )
 
 
 class ShareColumn(NumberColumn):
@@ -50,7 +62,7 @@ class RuleTable(tables.Table):
     """A rule is put into words only when its row is shown: a tree may have a million."""
 
     number = tables.Column(verbose_name=_("Rule"))
-    node = tables.Column(verbose_name=_("If"), orderable=False)
+    node = tables.Column(verbose_name=_("If"), orderable=False, attrs=CONDITIONS)
     label = tables.Column(verbose_name=_("Then"), attrs={"td": {"class": "fw-bold"}})
     support = NumberColumn(verbose_name=_("Support"))
     confidence = ShareColumn(verbose_name=_("Confidence"))
@@ -84,7 +96,10 @@ class RuleTable(tables.Table):
         return value
 
     def render_node(self, value: int) -> str:
-        return wording.conditions_text(self.book.rule(value))
+        return conditions_html(self.book.rule(value))
+
+    def value_node(self, record: dict[str, Any]) -> str:
+        return wording.conditions_text(self.book.rule(record["node"]))
 
 
 class ColumnTable(tables.Table):
@@ -105,10 +120,10 @@ class RunTable(tables.Table):
 
 class FindingTable(tables.Table):
     line = tables.Column(verbose_name=_("Line"))
-    case = tables.Column(verbose_name=_("Case"))
-    locomotive = tables.Column(verbose_name=_("Locomotive"), attrs={"td": {"class": "text-nowrap"}})
-    label = tables.Column(verbose_name=_("Finding"))
-    node = tables.Column(verbose_name=_("Rule that fired"))
+    case = tables.Column(verbose_name=_("Case"), attrs=NO_WRAP)
+    locomotive = tables.Column(verbose_name=_("Locomotive"), attrs=NO_WRAP)
+    label = tables.Column(verbose_name=_("Diagnosed as"))
+    node = tables.Column(verbose_name=_("Rule that fired"), attrs=CONDITIONS)
     confidence = ShareColumn(verbose_name=_("Confidence"))
     flags = tables.Column(verbose_name=_("To check"), order_by="flagged", empty_values=([],))
     order = tables.Column(
@@ -137,6 +152,14 @@ class FindingTable(tables.Table):
 
     def render_node(self, value: int) -> str:
         rule = self.model.rule_book.rule(value)
+        url = f"{self.model.get_absolute_url()}?node={value}#tree-view"
+        link = format_html('<a href="{}">{} {}</a>', url, gettext("Rule"), rule.number or "–")
+        if wording.is_all_clear(rule.label):
+            return link
+        return format_html("{} {}", link, conditions_html(rule))
+
+    def value_node(self, record: Finding) -> str:
+        rule = self.model.rule_book.rule(record.node)
         return f"{rule.number or '–'}. {wording.conditions_text(rule)}"
 
     def render_flags(self, value: list[dict[str, str]]) -> str:

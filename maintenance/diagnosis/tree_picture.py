@@ -1,9 +1,12 @@
 """A classifier's tree in the diagram that also shows the repair tree."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from django.contrib.humanize.templatetags.humanize import intcomma
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from maintenance.analysis.diagram import Caption, Diagram, draw_tree
@@ -12,10 +15,21 @@ from maintenance.diagnosis.wording import condition_text, is_all_clear
 from maintenance.mining.tree import LEAF
 
 RULES_UNFOLDED = 12
+NAME_LENGTH = 13
+_UNIT = re.compile(r"\s*[(（][^(（]*[)）]$")
 
 
 def node_title(model: SavedModel, node: int) -> str:
     return condition_text(model.rule_book.branch(node)) if node else _("All rows")
+
+
+def _fitted_title(model: SavedModel, node: int) -> str:
+    """The diagram cuts a long title's end, which is the number; the unit is the smaller loss."""
+    if not node:
+        return node_title(model, node)
+    branch = model.rule_book.branch(node)
+    name = _UNIT.sub("", branch.column) or branch.column
+    return condition_text(replace(branch, column=Truncator(name).chars(NAME_LENGTH)))
 
 
 def draw_model(model: SavedModel, selected: int, **options: Any) -> Diagram:
@@ -32,7 +46,7 @@ def draw_model(model: SavedModel, selected: int, **options: Any) -> Diagram:
         detail = _("Rows: %s") % intcomma(rule.support)
         if tree.split[node] == LEAF:
             detail = f"→ {rule.label[:22]} ({intcomma(rule.support)})"
-        return Caption(node_title(model, node), detail)
+        return Caption(_fitted_title(model, node), detail)
 
     best = book.nodes[:RULES_UNFOLDED].tolist()
     return draw_tree(

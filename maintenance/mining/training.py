@@ -16,7 +16,7 @@ from maintenance.mining.decision_table import (
 )
 from maintenance.mining.discretise import candidate_cuts, ward_cuts
 from maintenance.mining.entropy import information
-from maintenance.mining.grouping import Floats, Ints
+from maintenance.mining.grouping import Floats, Ints, group_rows
 from maintenance.mining.pruning import price_for, prune, validated_price
 from maintenance.mining.rough_sets import Reduction, in_conflict, reduce_attributes
 from maintenance.mining.routes import RoutedTree, Routes
@@ -42,6 +42,7 @@ class Training:
     duplicates_dropped: bool
     reduction: Reduction | None  # None for plain ID3
     conflicts: Ints  # positions in the table of the rows outside the positive region
+    conflict_groups: Ints  # for each of those, a number shared by the rows that look like it
 
 
 def train(table: DecisionTable, recipe: Recipe) -> Training:
@@ -55,11 +56,13 @@ def train(table: DecisionTable, recipe: Recipe) -> Training:
         scales, codes, reduction, tree = _fit_default(kept, recipe.most_rules)
     else:
         scales, codes, reduction, tree = _fit_paper(kept, recipe.clusters, method is Method.PAPER)
-    conflicts = rows[:0]
+    clashing = rows[:0]
     if reduction and reduction.conflicting_rows:
-        conflicts = np.sort(rows[in_conflict(codes, kept.labels)])
+        clashing = np.flatnonzero(in_conflict(codes, kept.labels))
+        clashing = clashing[rows[clashing].argsort()]
+    groups, _ = group_rows(codes[:, clashing], len(clashing))
     classifier = Classifier(method, table.classes, tuple(scales), tree)
-    return Training(classifier, int(repeats.sum()), drop, reduction, conflicts)
+    return Training(classifier, int(repeats.sum()), drop, reduction, rows[clashing], groups)
 
 
 Fit = tuple[list[Scale], Ints, Reduction | None, RoutedTree]
@@ -155,7 +158,8 @@ def _keep_used_cuts(tree: RoutedTree, scales: list[Scale], codes: Ints) -> Route
             starts = np.union1d([1], first[own & (first > 1)])
             merged = starts.searchsorted(np.arange(scale.last_code + 1), side="right")
             scales[attribute] = replace(scale, cuts=tuple(scale.cuts[s - 2] for s in starts[1:]))
-            codes[attribute] = merged[codes[attribute]]
+            # Else the empty cells alone would get a useless column into the core.
+            codes[attribute] = merged[codes[attribute]] if own.any() else 1
             first[own], last[own] = merged[first[own]], merged[last[own]]
     return replace(tree, routes=Routes(tree.routes.node, first, last))
 

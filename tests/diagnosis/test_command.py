@@ -120,5 +120,5 @@ def test_the_readable_output_has_rules_scores_and_answers(write):
     out = io.StringIO()
     path = str(write(SAMPLES))
     call_command("diagnose", path, "--target", "defect", "--classify", path, stdout=out)
-    for text in ("Reduct: iron, colour", "iron > 50", "Plain ID3", "Recall", "Finding"):
+    for text in ("Reduct: iron, colour", "iron > 50", "Plain ID3", "Recall", "Diagnosed as"):
         assert text in out.getvalue()

@@ -44,7 +44,7 @@ def model(client, depot):
 
 
 def test_training_stores_versioned_json_and_shows_the_rules(client, depot, model):
-    assert "temperature &gt; 61" in client.get(model.get_absolute_url()).text
+    assert "temperature &gt; 61</span>" in client.get(model.get_absolute_url()).text
     stored = json.loads(client.get(url("model_file", depot, model.pk)).content)
     assert Classifier.from_json(stored).classes == ("hot", "normal")
 

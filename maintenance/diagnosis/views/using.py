@@ -1,6 +1,6 @@
 """Diagnosing a typed case or a file of cases."""
 
-from django.db.models import Count, Q
+from django.db.models import Case, Count, Q, When
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -12,7 +12,7 @@ from depots.models import Depot, Locomotive, Role
 from maintenance.diagnosis import services, wording
 from maintenance.diagnosis.cases import answer_case
 from maintenance.diagnosis.forms import CaseForm, FileForm
-from maintenance.diagnosis.models import Run
+from maintenance.diagnosis.models import Finding, Run
 from maintenance.diagnosis.tables import FindingTable, RunTable
 from maintenance.diagnosis.views.reading import class_shares, model_context
 from maintenance.diagnosis.work_orders import order_url
@@ -37,7 +37,7 @@ def case(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
         context |= {
             "rule": answer.rule,
             "conditions": [wording.condition_text(each) for each in answer.rule.conditions],
-            "flags": [wording.flag_text(flag) for flag in answer.flags],
+            "flags": [wording.flag_text(flag) for flag in answer.flags_to_check()],
             "classes": class_shares(model, answer.rule.node),
             "all_clear": wording.is_all_clear(answer.rule.label),
             "order_url": order_url(model, answer.rule, locomotive, form.cells()),
@@ -68,12 +68,14 @@ def files(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
 def run(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     done = get_object_or_404(Run, model__depot=depot, pk=pk)
     context = model_context(request, done.model_id)
-    findings = done.findings.all()
+    findings = Finding.objects.filter(run=done)
     totals = list(
         findings.values("label")
         .annotate(cases=Count("pk"), doubtful=Count("pk", filter=Q(flagged=True)))
         .order_by("-cases", "label")
     )
+    all_clear = [total["label"] for total in totals if wording.is_all_clear(total["label"])]
+    findings = findings.order_by(Case(When(label__in=all_clear, then=1), default=0), "pk")
     if (label := request.GET.get("label")) in context["model"].classifier.classes:
         findings = findings.filter(label=label)
     if request.GET.get("flagged"):

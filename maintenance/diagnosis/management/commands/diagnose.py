@@ -203,7 +203,7 @@ def _paragraphs(result: dict[str, Any]) -> Iterator[str]:
         )
     if result["cases"]:
         yield text_table(
-            [_("Line"), _("Finding"), _("Rule"), _("Confidence"), _("To check")],
+            [_("Line"), _("Diagnosed as"), _("Rule"), _("Confidence"), _("To check")],
             [
                 (
                     case["line"],
