@@ -17,7 +17,7 @@ from depots.mileage import MAX_KM
 from depots.models import Component, Depot, Locomotive, Role
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import Standing, standing_of
-from maintenance.planning.fleet.tables import DueTable
+from maintenance.planning.fleet.tables import LimitTable
 from maintenance.planning.orders.figures import open_orders
 from maintenance.records.selection import records_url, select
 from maintenance.records.tables import RecordTable
@@ -91,7 +91,7 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "title": locomotive.name,
         "locomotive": standing.locomotive,
         "standing": standing,
-        "limits": DueTable(standing.items, request.access, exclude=["locomotive"]),
+        "limits": LimitTable(standing.items, request.access),
         "settings": DueSettings.of(depot),
         "form": form,
         "trip": _answer(form, standing, today, bool(blocking)),

@@ -18,7 +18,7 @@ LAST_ORDINAL = date.max.toordinal()
 
 
 class Status(StrEnum):
-    """In the order in which they are tested, which is also the order of urgency."""
+    """In the order in which they are tested."""
 
     OVERDUE = "overdue"
     UNKNOWN = "unknown"

@@ -18,7 +18,7 @@ def dynamic_factors(depot: Depot, today: dt.date, weights: priority.Settings) ->
     by_model: dict[int | None, dict[int, float]] = defaultdict(dict)
     for key, model in Locomotive.objects.active(depot).order_by().values_list("pk", "model"):
         by_model[model][key] = expected.get(key, 0) * scale
-    factors = {}
+    factors: dict[int, float] = {}
     for faults in by_model.values():
         mean = fmean(faults.values())
         factors |= {key: priority.dynamic_factor(own, mean, weights) for key, own in faults.items()}

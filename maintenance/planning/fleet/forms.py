@@ -53,6 +53,8 @@ class RuleForm(DepotModelForm):
         self.fields["level"] = OpenNameField(Level, self.depot)
         if self.instance.pk:
             self.initial |= {"model": self.instance.model.name, "level": self.instance.level.name}
+            # Pointing a rule at another level would strand the repairs recorded under this one.
+            self.fields["model"].disabled = self.fields["level"].disabled = True
         else:
             del self.fields["is_example"]
 

@@ -2,6 +2,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from depots.mileage import MAX_KM
 from depots.models import Component, Depot, Level, Locomotive, LocomotiveModel, Subgroup, Team, User
@@ -23,7 +24,7 @@ class Rule(models.Model):
         Level, models.PROTECT, related_name="rules", verbose_name=_("Repair level")
     )
     rank = models.PositiveSmallIntegerField(
-        _("Rank"),
+        pgettext_lazy("repair level", "Rank"),
         validators=between(0, 999),
         help_text=_("A repair resets its own level and every level of the same or a lower rank."),
     )

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from depots import mileage
+from depots.mileage import Odometer
 from depots.models import Depot, Locomotive, LocomotiveModel
 from maintenance.planning.fleet.fault_rates import dynamic_factors
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings, Rule
 from maintenance.scheduling import due, priority
 from maintenance.scheduling.due import Status
 
-URGENCY = {status: place for place, status in enumerate(Status)}
+# A depot that starts mid-life has many unknown heavy repairs, which must not bury next week's work.
+URGENCY = {Status.OVERDUE: 0, Status.SOON: 1, Status.UNKNOWN: 2, Status.OK: 3}
 
 
 @dataclass(slots=True)
@@ -23,7 +25,7 @@ class Standing:
 
     locomotive: Locomotive
     mileage: due.Mileage | None
-    odometer: mileage.Odometer
+    odometer: Odometer
     stale: bool
     items: list["DueItem"]
 
@@ -71,7 +73,7 @@ class DueItem(NamedTuple):
 
 
 def due_items(depot: Depot, as_of: dt.date | None = None) -> list[DueItem]:
-    """Every level of every active locomotive: overdue, unknown, soon, then the rest, each by W."""
+    """Every level of every active locomotive: overdue, soon, unknown, then the rest, each by W."""
     return by_urgency(standings(depot, as_of))
 
 
@@ -137,7 +139,7 @@ class _History:
         self,
         locomotives: QuerySet[Locomotive],
         keys: list[int],
-        meters: dict[int, mileage.Odometer],
+        meters: dict[int, Odometer],
         today: dt.date,
     ) -> None:
         self.meters, self.today = meters, today

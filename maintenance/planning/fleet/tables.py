@@ -27,6 +27,8 @@ NO_WRAP = {"td": {"class": "text-nowrap"}}
 class QuickSort(TableListData):
     """Sorts thousands of rows by plain keys, with empty cells last in either direction."""
 
+    data: list[Any]
+
     def order_by(self, aliases: Any) -> None:
         for alias in reversed(aliases):
             key = self.table.sort_key(alias.bare)
@@ -91,7 +93,7 @@ class DueTable(tables.Table):
         else:
             return tag
         url = self._url("planning:logbook", record.locomotive.pk)
-        return format_html('{} <a class="hint d-block" href="{}">{}</a>', tag, url, remark)
+        return format_html('{} <a class="remark" href="{}">{}</a>', tag, url, remark)
 
     def render_expected(self, value: Any) -> str:
         return value.isoformat()
@@ -153,3 +155,19 @@ class DueTable(tables.Table):
                 *(factor and round(factor, 4) for factor in priority),
                 *(run and run.km, run and run.day, gettext("Stale") if standing.stale else ""),
             ]
+
+
+class LimitTable(DueTable):
+    """One locomotive's levels, with the limits themselves."""
+
+    last_repair = tables.DateColumn(
+        verbose_name=_("Last repair"), accessor="due__baseline__day", attrs=NO_WRAP
+    )
+    due_km = _number(_("Due at km"), "due__due_km")
+    due_date = tables.DateColumn(
+        verbose_name=_("Time limit"), accessor="due__due_date", attrs=NO_WRAP
+    )
+
+    class Meta:
+        exclude = ("locomotive", "x", "z")
+        sequence = ("level", "status", "last_repair", "due_km", "km_left", "due_date", "...")

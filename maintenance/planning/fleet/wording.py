@@ -9,8 +9,8 @@ from maintenance.scheduling.due import Due, Limit, Status
 
 STATUSES: dict[Status, Any] = {
     Status.OVERDUE: pgettext_lazy("due status", "Overdue"),
-    Status.UNKNOWN: pgettext_lazy("due status", "Unknown"),
     Status.SOON: pgettext_lazy("due status", "Due soon"),
+    Status.UNKNOWN: pgettext_lazy("due status", "Unknown"),
     Status.OK: pgettext_lazy("due status", "OK"),
 }
 LIMITS: dict[Any, Any] = {

@@ -194,3 +194,26 @@ def test_the_locomotive_page_has_its_defects_and_repeats(fleet, client_of, staff
         ("Pump", 1, 3)
     ]
     assert "Cracked wheel" in response.text and response.context["trip"].verdict == "no"
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_exported_rules_import_unchanged(fleet, client_of, staff, language):
+    response = client_of(staff, language).get(url(fleet, "rules"), {"export": "csv"})
+    exported, before = b"".join(response), list(Rule.objects.values())
+    Rule.objects.update(rank=9, km=5, tolerance_percent=5, days=5, months=5, shop_days=5)
+    load(fleet, "rules", exported)
+    assert sorted(Rule.objects.values(), key=before.index) == before
+
+
+def test_editing_a_rule_replaces_its_checklist_and_keeps_its_level(fleet, client_of, admin):
+    rule = Rule.objects.get(level__name="C1")
+    team, part = Team.objects.obtain(fleet, "A"), Component.objects.obtain(fleet, "Bogie")
+    lines = {"form-TOTAL_FORMS": 3, "form-INITIAL_FORMS": 2, "form-0-DELETE": "on"}
+    for line in range(2):
+        rule.checklist.create(component=part, team=team, hours=line)
+        values = {"component": part.pk, "team": team.pk, "hours": line}
+        lines |= {f"form-{line}-{name}": value for name, value in values.items()}
+    typed = {"level": "Z", "rank": 1, "km": 80_000, "tolerance_percent": 5, "shop_days": 1}
+    client_of(admin).post(url(fleet, "rule_edit", rule.pk), typed | lines)
+    rule.refresh_from_db()
+    assert (str(rule), rule.km, rule.checklist.get().hours) == ("HXD3 C1", 80_000, 1)

@@ -22,7 +22,7 @@ def test_the_commands_give_the_stored_answers(run_json, clock):
         header, *expected = csv.reader(file)
     items = run_json("due", "--as-of", "2026-12-01")["items"]
     assert sorted([str(item[key] or "") for key in header] for item in items) == sorted(expected)
-    assert [item["status"] for item in items[:4]] == ["overdue"] * 3 + ["unknown"]
+    assert [item["status"] for item in items[:4]] == ["overdue"] * 3 + ["soon"]
     assert items[0]["w"] == pytest.approx(0.2 * 1.0 + 0.5 * 146 / 130 + 0.3 * 0.5)
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from depots.models import Role
 
@@ -10,7 +11,7 @@ LABELS = {
     "locomotive": _("Locomotive"),
     "model": _("Model"),
     "level": _("Repair level"),
-    "rank": _("Rank"),
+    "rank": pgettext_lazy("repair level", "Rank"),
     "date": _("Date"),
     "km": _("Km"),
     "tolerance_percent": _("Tolerance (%)"),

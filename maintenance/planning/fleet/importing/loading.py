@@ -168,7 +168,9 @@ class _Loader:
             for row, model in enumerate(self._obtain(LocomotiveModel, models)):
                 code = names.values[row]
                 fresh = Locomotive(depot=self.depot, name=names.names[code])
-                given = {name: parsed.values[row] for name, parsed in grades.items()}
+                given: dict[str, Any] = {
+                    name: parsed.values[row] for name, parsed in grades.items()
+                }
                 given["model_id"] = model and model.pk
                 yield (
                     stored.setdefault(names.keys[code], fresh),
@@ -183,7 +185,8 @@ class _Loader:
     def repairs(self) -> Tally:
         levels = self._names("level")
         locomotives, days, kms = self._dated_km(levels)
-        entries, problems, allowed = [], {}, set()
+        entries, allowed = [], set()
+        problems: dict[int, str] = {}
         for row, level in enumerate(self._obtain(Level, levels)):
             locomotive = locomotives[row]
             entries.append(Entry(row, locomotive.pk, days[row], kms[row], level.pk))

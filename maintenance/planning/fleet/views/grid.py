@@ -103,7 +103,9 @@ def _save(request: DepotRequest, day: dt.date, unit: int, texts: dict[int, str])
     parsed = parse_km(column, unit)
     keys = list(texts)
     if parsed.bad.any():
-        raise RowsRefused({keys[row]: parsed.cause(row) for row in parsed.bad.nonzero()[0]})
+        raise RowsRefused(
+            {keys[row]: parsed.cause(row) for row in parsed.bad.nonzero()[0].tolist()}
+        )
     entries = [
         Entry(key, key, day, int(km))
         for key, km in zip(keys, parsed.values, strict=True)

@@ -64,8 +64,9 @@ class PasteForm(forms.Form):
         rows = [line.split("\t" if "\t" in lines[0] else ",") for line in lines]
         has_header = any(guess_columns(row, MILEAGE.synonyms) for row in rows[:SAMPLE_ROWS])
         if not has_header and (header := HEADERS_BY_WIDTH.get(len(rows[0]))):
+            labels = [str(LABELS[name]) for name in header]
             unit = " (万公里)" if self.cleaned_data["unit"] == "10000" else ""
-            lines.insert(0, ("\t" if "\t" in lines[0] else ",").join(header) + unit)
+            lines.insert(0, ("\t" if "\t" in lines[0] else ",").join(labels) + unit)
         return SimpleUploadedFile(gettext("Pasted rows"), "\n".join(lines).encode("utf-8-sig"))
 
 
