@@ -159,6 +159,9 @@ def import_export(path):
                     ids[row[name]] = name_model(name).objects.obtain(depot, row[name]).pk
     ids |= {"有故障": True, "无故障": False}
 
+    # It describes each row with str(), which would otherwise query the locomotive.
+    Record.__str__ = lambda record: ""
+
     class Cached(widgets.Widget):
         def clean(self, value, row=None, **kwargs):
             return ids[value]

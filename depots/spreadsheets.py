@@ -74,7 +74,13 @@ def csv_chunks(sheet: Sheet) -> Iterator[bytes]:
         while chunk := list(islice(rows, _CSV_CHUNK_ROWS)):
             text = io.StringIO()
             csv.writer(text).writerows(
-                [guard(cell) if type(cell) is str else _csv_value(cell, zone) for cell in row]
+                # Most cells are empty or harmless text, and go through without a call.
+                [
+                    cell
+                    if cell is None or (type(cell) is str and cell[:1] not in _FORMULA_STARTS)
+                    else _csv_value(cell, zone)
+                    for cell in row
+                ]
                 for row in chunk
             )
             yield text.getvalue().encode()

@@ -1,8 +1,9 @@
 """Moving many rows to and from the database without making a model instance of each."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice, repeat
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection
@@ -10,6 +11,8 @@ from django.db.models import Model, QuerySet
 
 CHUNK_ROWS = 500
 SQLITE_CACHE_KIB = 200_000
+
+Columns = Sequence[Sequence[Any]]
 
 
 def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
@@ -21,24 +24,41 @@ def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
 def insert(model: type[Model], columns: Mapping[str, Sequence[Any]], **shared: Any) -> None:
     """`columns` holds values ready for the driver. Other fields get `shared` or their default."""
     template = model(**shared)
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    values = [
-        columns[field.name]
-        if field.name in columns
-        else repeat(field.get_db_prep_save(getattr(template, field.attname), connection))
-        for field in fields
-    ]
+    fields = {field.name: field for field in model._meta.concrete_fields if not field.primary_key}
+    constants = {
+        name: field.get_db_prep_save(getattr(template, field.attname), connection)
+        for name, field in fields.items()
+        if name not in columns
+    }
     quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)})"
-    rows = zip(*values, strict=False)
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+    names = ", ".join(quote(str(fields[name].column)) for name in [*constants, *columns])
+    write = _copy if connection.vendor == "postgresql" else _insert_many
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        write(
+            cursor,
+            f"{quote(model._meta.db_table)} ({names})",
+            tuple(constants.values()),
+            list(columns.values()),
+        )
+
+
+def _copy(cursor: Any, target: str, constants: tuple[Any, ...], columns: Columns) -> None:
+    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in zip(*columns, strict=True):
+            copy.write_row(constants + row)
+
+
+def _insert_many(cursor: Any, target: str, constants: tuple[Any, ...], columns: Columns) -> None:
+    """Many rows to a statement, which is about twice as fast as `executemany` on SQLite.
+
+    OR FAIL spares it a journal for each statement. The caller's transaction undoes a failure.
+    """
+    room = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) - len(constants)
+    head = f"INSERT OR FAIL INTO {target} SELECT {'?, ' * len(constants)}* FROM (VALUES "
+    marks = f"({', '.join('?' * len(columns))})"
+    for rows in chunks(zip(*columns, strict=True), min(CHUNK_ROWS, room // len(columns))):
+        sql = f"{head}{', '.join([marks] * len(rows))})"
+        cursor.connection.execute(sql, [*constants, *chain.from_iterable(rows)])
 
 
 def fetch_columns(query: QuerySet[Any, Any]) -> Iterator[list[tuple[Any, ...]]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import CharField, Q, QuerySet
+from django.db.models import CharField, F, Q, QuerySet
 from django.db.models.functions import Cast, Lower
 from numpy.typing import NDArray
 
@@ -134,7 +134,8 @@ def _find_changes(
     left = np.flatnonzero((paired == UNPAIRED) & (rows["ticket"].codes != 0))
     if not len(left):
         return {}
-    records = Record.objects.filter(depot=depot)
+    # No index has the ticket, and reading the table in order beats hopping about it from one.
+    records = Record.objects.alias(unindexed=F("depot") + 0).filter(unindexed=depot.pk)
     versions = RecordVersion.objects.filter(record__depot=depot, record__voided_at=None)
     tickets = take(rows, left)["ticket"]
     ids, stored = _load(
@@ -149,10 +150,10 @@ def _find_changes(
     row_groups, stored_groups = groups[: len(left)], groups[len(left) :]
     free = np.isin(stored_groups, row_groups) & ~np.isin(ids, paired)
     members: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for at in np.flatnonzero(np.isin(row_groups, stored_groups[free])):
+    for at in np.flatnonzero(np.isin(row_groups, stored_groups[free])).tolist():
         members[row_groups[at]][0].append(int(left[at]))
-    for at in np.flatnonzero(free):
-        members[stored_groups[at]][1].append(int(at))
+    for at in np.flatnonzero(free).tolist():
+        members[stored_groups[at]][1].append(at)
 
     def likeness(candidate: tuple[int, int]) -> int:
         row, at = candidate

@@ -120,7 +120,7 @@ class Command(DepotCommand):
         }
 
     def describe(self, result: dict[str, Any]) -> str:
-        counts = [(label, result[count]) for count, label in COUNTS.items()]
+        counts = [(str(label), result[count]) for count, label in COUNTS.items()]
         counts += [
             (_("New: %(kind)s") % {"kind": name_model(name)._meta.verbose_name_plural}, count)
             for name, count in result["created"].items()
