@@ -2,8 +2,8 @@
 
     python -m benchmarks.imports [--rows 1000000] [--file LOG.csv -- IMPORT OPTIONS]
 
-The logs are simulated. Each case runs in a process of its own on a new SQLite file, with Django
-already started. Peak memory is read with `resource`, so this needs Linux.
+The logs are simulated. Each case runs in a process of its own on a new SQLite file, with its code
+already loaded. Peak memory is read with `resource`, so this needs Linux.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 
 HEADER = ["date", "locomotive", "component", "team", "subgroup", "content", "fault"]
-PEER_ROWS = 50_000
+PEER_ROWS = 100_000
 WORKBOOK_ROWS = 100_000
 
 
@@ -72,7 +72,9 @@ def write_log(path, *how):
 def command(path, *options, count="added"):
     import json
 
-    from django.core.management import call_command
+    from django.core.management import call_command, load_command_class
+
+    load_command_class("maintenance.imports", "import_records")
 
     def work():
         out = io.StringIO()
@@ -238,7 +240,7 @@ def compare(folder, size, real_file, real_options):
         rows, seconds, cpu, memory = in_new_process(measure, folder / database, *case)
         cells = f"{rows:,} | {seconds:.2f} | {cpu:.2f} | {rows / seconds:,.0f} | {memory:.0f}"
         print(f"| {title} | {cells} |", flush=True)
-        return seconds
+        return np.array([seconds, cpu])
 
     print("| Case | Rows | Seconds | CPU seconds | Rows a second | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -257,8 +259,8 @@ def compare(folder, size, real_file, real_options):
     run("Export as .xlsx", "book", export, "xlsx")
     if real_file:
         run(Path(real_file).name, "real", command, real_file, *real_options)
-    print(f"\n{peer / ours:.1f}× as fast as django-import-export.")
-    print(f"{whole / bare:.2f}× the time of bare `executemany`.")
+    print("\n{:.1f}× as fast as django-import-export ({:.1f}× in CPU time).".format(*peer / ours))
+    print("{:.2f}× the time of bare `executemany` ({:.2f}× in CPU time).".format(*whole / bare))
 
 
 def main():

@@ -9,9 +9,8 @@ from depots.jobs import Progress, no_progress
 from depots.models import Depot
 
 from . import mapping
-from .fields import SYNONYMS
 from .matching import Matches, match_rows
-from .reading import Table, guess_columns, read_table
+from .reading import Table, read_table
 from .rows import Choices, ParsedTable, parse_table
 
 # Roughly the share of a whole import's time that has passed after each step.
@@ -31,11 +30,8 @@ class Check:
         yield from table.notes
         if self.choices.fault_values and True not in faults.values:
             yield _("No row has any of the fault values, so no row counts as a fault.")
-        header = guess_columns(table.headers, SYNONYMS).get("fault")
-        if self.choices.all_faults and header and header not in self.choices.mapping.values():
-            yield _("Column “%(column)s” is not used: every row counts as a fault.") % {
-                "column": header
-            }
+        if unused := [text for text in table.headers if text not in self.choices.mapping.values()]:
+            yield _("These columns are not used: %(columns)s.") % {"columns": ", ".join(unused)}
 
 
 def read_records(

@@ -56,7 +56,9 @@ def accept_upload(upload: Upload, decisions: Decisions, progress: Progress) -> B
     decisions.previewed = upload.state["check"]["fingerprint"]
     batch = accept(check, upload.user, upload.name, decisions, progress)
     upload.refresh_from_db(fields=["state"])
-    upload.state |= {"batch": batch.pk} if batch.pk else {"check": _describe_check(check)}
+    upload.state |= (
+        {"batch": batch.pk} if batch.pk else {"check": _describe_check(check), "fruitless": True}
+    )
     upload.save(update_fields=["state"])
     if batch.pk and not batch.skipped:
         upload.parts.all().delete()

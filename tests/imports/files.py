@@ -51,6 +51,9 @@ def ods(sheets, merges=()):
                     cell = table.TableCell(valuetype="date", datevalue=value.isoformat())
                 elif isinstance(value, int | float):
                     cell = table.TableCell(valuetype="float", value=value)
+                elif isinstance(value, tuple):  # a number, and how it is shown
+                    cell = table.TableCell(valuetype="float", value=value[0])
+                    cell.addElement(text.P(text=value[1]))
                 elif value:
                     cell = table.TableCell(valuetype="string")
                     cell.addElement(text.P(text=value))

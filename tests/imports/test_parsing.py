@@ -101,6 +101,11 @@ def test_the_rest_of_the_file_settles_a_doubtful_mark():
         parse_numbers(read_table(b"a;b\n1.234;5\n").column("a"))
 
 
+def test_typed_commas_do_not_change_a_workbooks_number_cells():
+    parsed = parse_numbers(column("1.234", "1,5", "2,5", from_text_file=False))
+    assert (parsed.values[0], parsed.bad.tolist()) == (1.234, [False, True, True])
+
+
 def test_fault_words():
     parsed = parse_faults(
         column("有故障", "無故障", "YES", "ｆａｌｓｅ", "1", "正常", "待查", "-1")

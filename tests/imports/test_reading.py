@@ -58,6 +58,34 @@ def test_titles_gaps_and_totals_are_set_aside_and_reported(known):
     assert [note.split()[1] for note in table.notes] == ["1", "6", "10", "11"]
 
 
+@pytest.mark.parametrize(
+    ("row", "is_data"),
+    [
+        ("合 计：,,60,35,,", False),
+        ("总计,,,共60条,其中故障35条,", False),
+        ("台车,小计,,5,,", False),
+        ("台车 汇总,,,5,,", False),
+        ("Grand Total,,60,,,", False),
+        ("Total,2026-09-01,1001,1,,", True),
+        ("温度计,2026-09-01,1001,1,,", True),
+        ("2026-09-01,1001,合计,1,,", True),
+        ("备注：返修,2026-09-01,1001,1,甲,", True),
+    ],
+)
+def test_totals_are_told_from_data(row, is_data):
+    assert len(read_table(f"a,b,c,d,e,f\n1,2,3,4,5,6\n{row}\n".encode())) == 1 + is_data
+
+
+def test_a_number_shown_with_leading_zeros_keeps_them():
+    book = openpyxl.Workbook()
+    for row in [[], [None, "a", "b"], [None, 123, 123], [None, "7", 5]]:
+        book.active.append(row)
+    book.active["B3"].number_format = book.active["B4"].number_format = "0000"
+    open_document = ods({"s": [["", "a", "b"], ["", (123, "0123"), 123], ["", "7", 5]]})
+    for data in (saved(book), open_document):
+        assert cells(read_table(data))[1:] == [["0123", "123"], ["7", "5"]]
+
+
 def test_a_case_that_starts_with_total_is_kept():
     assert len(read_table(b"loss,a,b\ntotal,1,2\npartial,3,4\nTotal oil,,x\n")) == 3
 

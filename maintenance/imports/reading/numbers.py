@@ -105,6 +105,8 @@ def _decide_mark(column: Column, texts: list[str]) -> str:
                 votes[marks[0]] += 1
             elif marks:
                 doubtful = doubtful or text
+    if doubtful and not column.from_text_file and any("." in text for text in texts):
+        return "."  # a workbook's number cells always come with a point
     if votes["."] != votes[","]:
         return max(votes, key=votes.__getitem__)
     if doubtful and not column.decimal_mark:

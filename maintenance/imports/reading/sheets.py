@@ -1,8 +1,8 @@
 """From a sheet's raw rows to columns: titles, empty rows and totals are set aside."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, compress
 
 from django.utils.translation import gettext as _
@@ -11,6 +11,7 @@ from depots.errors import Refusal
 from depots.names import clean_name
 
 from .. import limits
+from .footers import is_footer, may_have_footer
 from .headers import Synonyms, find_header
 from .table import Column, place, quoted
 
@@ -20,16 +21,6 @@ HEADER_SEARCH_ROWS = 40
 
 Block = tuple[Sequence[int], list[list[str]]]  # line numbers and rows
 Progress = Callable[[float], None]
-
-_TOTAL = (
-    r"(?:本[页頁月年]|\d+月)?(?:[合总總小共累]\s*[计計]|共(?=\s*\d))"
-    r"|(?:grand |sub-?)?totals?|summe|sum"
-)
-_SIGNATURE = r"(?:[制製填]表人?|[审審]核人?|[备備][注註]|[注註]|notes?|prepared by)\s*[:：]"
-_MAY_BE_FOOTER = re.compile(f"{_TOTAL}|{_SIGNATURE}|```", re.IGNORECASE)
-_AMOUNT = r"[-+\d\s.,%/共]*(?:[条條项項件次台]|records?|rows?)?"
-_TOTAL_CELL = re.compile(rf"(?:{_TOTAL})?\s*[:：]?{_AMOUNT}", re.IGNORECASE)
-_REMARK_CELL = re.compile(f"{_SIGNATURE}|```", re.IGNORECASE)
 
 
 @dataclass
@@ -45,6 +36,7 @@ class Body:
 
     sheet: Sheet
     headers: list[str]
+    header_text: str  # the header row's cells joined, to know it again on a later printed page
     blocks: Iterator[Block]
     left_out: list[tuple[int, str]]
     columns: list[Column] = field(default_factory=list)
@@ -52,14 +44,17 @@ class Body:
     overflow: dict[int, list[str]] = field(default_factory=dict)
     size: int = 0
 
+    @cached_property
+    def width(self) -> int:
+        return sum(map(bool, self.headers))
+
     def read(self, rows_before: int) -> None:
         self.columns = [Column(header) for header in self.headers]
-        repeated_header = "".join(self.headers)
         for lines, rows in self.blocks:
             texts = list(map(str.strip, map("".join, rows)))
             if max(map(len, texts), default=0) > limits.CELL_LENGTH:
                 self._check_cell_lengths(lines, rows)
-            if not all(texts) or repeated_header in texts or any(map(_MAY_BE_FOOTER.match, texts)):
+            if not all(texts) or self.header_text in texts or may_have_footer(texts):
                 keep = list(map(self._is_data, lines, rows, texts))
                 lines, rows = list(compress(lines, keep)), list(compress(rows, keep))
             if rows:
@@ -88,20 +83,10 @@ class Body:
     def _is_data(self, line: int, row: list[str], text: str) -> bool:
         if not text:
             return False
-        if [cell.strip() for cell in row] == self.headers or (
-            _MAY_BE_FOOTER.match(text) and self._is_footer(row)
-        ):
+        if text == self.header_text or (may_have_footer([text]) and is_footer(row, self.width)):
             self.left_out.append((line, _summary(row)))
             return False
         return True
-
-    def _is_footer(self, row: list[str]) -> bool:
-        cells = list(filter(None, map(str.strip, row)))
-        if _REMARK_CELL.match(cells[0]):
-            return 2 * len(set(cells)) <= len(self.headers)
-        # A full row that starts with the English word may be a case whose class is “total”.
-        is_full = len(cells) >= sum(map(bool, self.headers)) and cells[0].isascii()
-        return not is_full and all(map(_TOTAL_CELL.fullmatch, cells))
 
     def _check_cell_lengths(self, lines: Sequence[int], rows: list[list[str]]) -> None:
         for line, row in zip(lines, rows, strict=True):
@@ -129,7 +114,8 @@ def open_body(sheet: Sheet, known: Synonyms) -> Body | None:
     index, headers = find_header(top, known)
     rest = chain([(lines[index + 1 :], rows[index + 1 :])], sheet.blocks)
     titles = [(lines[at], _summary(rows[at])) for at in range(index)]
-    return Body(sheet, [clean_name(header) or header.strip() for header in headers], rest, titles)
+    headers = [clean_name(header) or header.strip() for header in headers]
+    return Body(sheet, headers, "".join(rows[index]).strip(), rest, titles)
 
 
 def _summary(row: list[str]) -> str:
