@@ -102,7 +102,14 @@ def possible_actions(access: Access, order: WorkOrder) -> set[Action]:
         actions.discard(Action.ASSIGN_SUBGROUP)
     if order.blocking:
         actions.discard(Action.WATCH)
+        if order.state == State.CARRIED or not repair_in_shop(order.locomotive_id):
+            actions.discard(Action.DEFER)
     return actions
+
+
+def repair_in_shop(locomotive_id: int) -> WorkOrder | None:
+    repairs = WorkOrder.objects.open().scheduled().filter(locomotive=locomotive_id)
+    return repairs.exclude(started_on=None).first()
 
 
 def did_the_work(user: User, order: WorkOrder) -> bool:

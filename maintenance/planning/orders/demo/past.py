@@ -6,7 +6,7 @@ They are stored directly, because the services would date every step today.
 import datetime as dt
 import random
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -115,7 +115,7 @@ class _Teller:
         repairs = [
             (repair, rule)
             for repair in done.order_by("pk")
-            if (rule := by_key.get((repair.locomotive.model_id, repair.level_id)))
+            if (rule := by_key.get((repair.locomotive.model_id or 0, repair.level_id)))
         ]
         records = self._records_of(repairs)
         return [
@@ -125,7 +125,7 @@ class _Teller:
 
     def _records_of(
         self, repairs: list[tuple[CompletedRepair, Rule]]
-    ) -> dict[tuple[int, int, dt.date], list[Record]]:
+    ) -> dict[tuple[int, int | None, dt.date], list[Record]]:
         """A repair's own records if it has some. Otherwise its checklist found no fault."""
         found = defaultdict(list)
         known = Record.objects.filter(depot=self.depot, date__range=self.span).exclude(level=None)
@@ -175,7 +175,7 @@ class _Teller:
     def _finish(
         self,
         order: WorkOrder,
-        opening: list[tuple[Action, str, dt.datetime, object]],
+        opening: Sequence[tuple[Action, str, dt.datetime, object]],
         closed: dt.datetime,
     ) -> list[Step]:
         steps = [*opening, (Action.CLOSE, "staff", closed, "")]

@@ -4,6 +4,7 @@ import datetime as dt
 import random
 from collections.abc import Mapping
 from itertools import cycle
+from typing import Any
 
 from django.db.models import Max
 from django.utils import timezone
@@ -111,7 +112,7 @@ class _Day:
         own = (c for c in dict.fromkeys(self.components) if self._crew(c)["team"] == team)
         return next(own, None)
 
-    def _crew(self, component: Component | None) -> dict[str, int | None]:
+    def _crew(self, component: Component | None) -> dict[str, Any]:
         return likely_crew(self.depot, component.pk) if component else {}
 
     def _raised(
@@ -131,17 +132,17 @@ class _Day:
             blocking=blocking,
         )
 
-    def _assigned(self, **facts: object) -> WorkOrder:
-        order = self._raised(**facts)  # type: ignore[arg-type]
+    def _assigned(self, **facts: Any) -> WorkOrder:
+        order = self._raised(**facts)
         team = Team.objects.get(pk=self._crew(order.component)["team"])
         return services.assign_team(self.dispatcher, order, team)
 
-    def _working(self, **facts: object) -> WorkOrder:
+    def _working(self, **facts: Any) -> WorkOrder:
         order = self._assigned(**facts)
         subgroup = Subgroup.objects.filter(pk=self._crew(order.component)["subgroup"]).first()
         return services.assign_subgroup(self.dispatcher, order, subgroup)
 
-    def _closed(self, **facts: object) -> WorkOrder:
+    def _closed(self, **facts: Any) -> WorkOrder:
         order = self._working(**facts)
         return services.close(self.staff, order, self._repaired(order.component))
 

@@ -11,7 +11,7 @@ from depots.access import Access
 from depots.fields import DayInput, DepotForm, NameField
 from depots.mileage import MAX_KM
 from depots.models import Component, Team
-from maintenance.planning.orders import services
+from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.new import FactsForm, text_field
 from maintenance.planning.orders.models import Action, State, Task, WorkOrder
 from maintenance.records.selection import records_url
@@ -169,7 +169,7 @@ class AddTaskForm(StepForm):
             del self.fields["team"]
 
     def apply(self, seen: WorkOrder) -> None:
-        own_team = Team.objects.filter(pk=self.access.foreman_of_id).first()
+        own_team = Team.objects.filter(pk=self.access.foreman_of_id or 0).first()
         team = self.cleaned_data.get("team", own_team)
         services.add_task(self.access, seen, self.cleaned_data["component"], team)
 
@@ -195,12 +195,13 @@ class WatchForm(StepForm):
 
 
 class DeferForm(StepForm):
-    action, title = Action.DEFER, _("Defer to the next scheduled repair")
+    action = Action.DEFER
+    title: Any = _("Defer to the next scheduled repair")
 
     reason = text_field(_("Reason"), required=False)
 
     def adapt(self) -> None:
-        repair = services.repair_in_shop(self.order.locomotive_id)
+        repair = flow.repair_in_shop(self.order.locomotive_id)
         if repair and self.order.state != State.CARRIED:
             self.title = _("Repair it on %(order)s (%(level)s)") % {
                 "order": repair,

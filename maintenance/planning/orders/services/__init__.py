@@ -6,7 +6,6 @@ and anything else that forbids the step raises `Refusal`. A step on an order is 
 """
 
 from maintenance.planning.orders.services.acceptance import accept, km_on_arrival, reject
-from maintenance.planning.orders.services.carrying import repair_in_shop
 from maintenance.planning.orders.services.changing import StaleOrder
 from maintenance.planning.orders.services.raising import edit, raise_order
 from maintenance.planning.orders.services.release import release, release_blockers
@@ -46,7 +45,6 @@ __all__ = [
     "reject",
     "release",
     "release_blockers",
-    "repair_in_shop",
     "reschedule",
     "resume",
     "schedule_repair",

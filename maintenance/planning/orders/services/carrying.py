@@ -9,11 +9,6 @@ from maintenance.planning.orders.models import Action, Stage, State, Task, WorkO
 from maintenance.planning.orders.services.changing import follow_lines, move, note_step
 
 
-def repair_in_shop(locomotive_id: int) -> WorkOrder | None:
-    repairs = WorkOrder.objects.open().scheduled().filter(locomotive=locomotive_id)
-    return repairs.exclude(started_on=None).first()
-
-
 def next_position(repair: WorkOrder) -> int:
     return (repair.tasks.aggregate(last=Max("position"))["last"] or 0) + 1
 

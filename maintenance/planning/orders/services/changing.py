@@ -140,7 +140,7 @@ def check_names(access: Access, *names: Named | None) -> None:
     for name in filter(None, names):
         if name.depot_id != access.depot.pk:
             raise Refusal(_("A work order can use only its own depot's names."))
-        if not name.is_active or name.merged_into_id:
+        if not name.is_active or name.merged_into:
             raise Refusal(_("“%s” is no longer in use.") % name)
 
 

@@ -8,6 +8,7 @@ from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Component, Level, Locomotive, Role, Subgroup, Team
 from maintenance.planning.fleet.models import Rule
+from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, Kind, Stage, State, Task, WorkOrder
 from maintenance.planning.orders.services import carrying
 from maintenance.planning.orders.services.changing import (
@@ -67,7 +68,7 @@ def bring_in(access: Access, order: WorkOrder) -> WorkOrder:
     with access.depot.writing():
         with changing(access, order, Action.BRING_IN) as change:
             order = change.order
-            if other := carrying.repair_in_shop(order.locomotive_id):
+            if other := flow.repair_in_shop(order.locomotive_id):
                 raise Refusal(
                     _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
                     % {"locomotive": order.locomotive, "order": other}

@@ -50,7 +50,7 @@ def defer(access: Access, order: WorkOrder, reason: str = "") -> WorkOrder:
             if defect.state == State.CARRIED:
                 carrying.take_off_repair(access, defect)
             else:
-                repair = carrying.repair_in_shop(defect.locomotive_id)
+                repair = flow.repair_in_shop(defect.locomotive_id)
             if repair is None:
                 _require_fit_to_run(defect)
             _set_aside(access, change, State.DEFERRED, checked_text(reason), None)
