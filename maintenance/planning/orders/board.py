@@ -34,6 +34,11 @@ class Card:
         return min(unclosed, key=lambda task: Stage.values.index(task.stage), default=None)
 
     @property
+    def teams(self) -> list[Team]:
+        """Those that still have work on it."""
+        return list(dict.fromkeys(t.team for t in self.tasks if t.team and not t.is_closed))
+
+    @property
     def subgroups(self) -> list[str]:
         names = (task.subgroup.name for task in self.tasks if task.subgroup and not task.is_closed)
         return list(dict.fromkeys(names))
@@ -41,6 +46,9 @@ class Card:
     @property
     def hours_left(self) -> float:
         return sum(task.planned_hours or 0 for task in self.tasks if not task.is_closed)
+
+    def involves(self, team: Team) -> bool:
+        return any(task.team_id == team.pk for task in self.tasks)
 
 
 @dataclass
@@ -62,7 +70,7 @@ class Lane:
 
 @dataclass
 class Board:
-    stays: list[tuple[Stay, list[WorkOrder]]]
+    stays: list[tuple[Stay, list[Card]]]
     unassigned: Lane
     teams: list[Lane]
     idle_teams: list[Team]
@@ -86,26 +94,25 @@ def board_of(depot: Depot, only: Team | None = None) -> Board:
     last_day = depot.today() + dt.timedelta(DAYS_AHEAD)
     orders = figures.open_orders(depot).exclude(state=State.PLANNED, planned_date__gt=last_day)
     # Whatever keeps a locomotive from running comes first, then what has waited longest.
-    by_id = {order.pk: order for order in orders.order_by("-blocking", "state_since")}
-    tasks = Task.objects.filter(order__in=orders, replaced_by=None).select_related("subgroup")
-    lines: dict[int, dict[int | None, list[Task]]] = {pk: defaultdict(list) for pk in by_id}
-    for task in tasks:
-        if task.order_id in lines:
-            lines[task.order_id][task.team_id].append(task)
-    if only:
-        by_id = {pk: order for pk, order in by_id.items() if only.pk in lines[pk]}
+    cards = {order.pk: Card(order) for order in orders.order_by("-blocking", "state_since")}
+    tasks = Task.objects.filter(order__in=orders, replaced_by=None)
+    for task in tasks.prefetch_related("team", "subgroup"):
+        if task.order_id in cards:
+            cards[task.order_id].tasks.append(task)
+    shown = [card for card in cards.values() if not only or card.involves(only)]
 
     queues: dict[int | None, list[Card]] = defaultdict(list)
-    for order in by_id.values():
-        for team_id, own in lines[order.pk].items():
-            if order.state in flow.WORKABLE and (card := Card(order, own)).waiting:
-                queues[team_id].append(card)
+    for card in shown:
+        if card.order.state in flow.WORKABLE:
+            for team_id in {task.team_id for task in card.tasks if not task.is_closed}:
+                own = [task for task in card.tasks if task.team_id == team_id]
+                queues[team_id].append(Card(card.order, own))
 
     narrowed = {"team": only.pk} if only else {}
 
     def lane(*states: State, **filters: str) -> Lane:
-        cards = [Card(order) for order in by_id.values() if order.state in states]
-        return Lane(cards, figures.orders_url(depot, **narrowed, **filters))
+        chosen = [Card(card.order) for card in shown if card.order.state in states]
+        return Lane(chosen, figures.orders_url(depot, **narrowed, **filters))
 
     coming = lane(State.PLANNED, state=State.PLANNED)
     coming.cards.sort(key=lambda card: card.order.planned_date or last_day)
@@ -113,7 +120,7 @@ def board_of(depot: Depot, only: Team | None = None) -> Board:
     running.cards.sort(key=lambda card: card.order.review_date or dt.date.max)
     teams = [only] if only else list(Team.objects.of(depot))
     return Board(
-        stays=_stays(depot, by_id if only else None),
+        stays=_stays(depot, cards, only),
         unassigned=Lane([] if only else queues[None], figures.orders_url(depot, view="no_team")),
         teams=[
             Lane(queues[team.pk], figures.orders_url(depot, team=team.pk), team)
@@ -127,13 +134,17 @@ def board_of(depot: Depot, only: Team | None = None) -> Board:
     )
 
 
-def _stays(depot: Depot, among: dict[int, WorkOrder] | None) -> list[tuple[Stay, list[WorkOrder]]]:
+def _stays(
+    depot: Depot, cards: dict[int, Card], only: Team | None
+) -> list[tuple[Stay, list[Card]]]:
     blockers = defaultdict(list)
-    for order in figures.open_orders(depot).filter(KEEPS_IN_SHOP).exclude(state=State.CARRIED):
-        blockers[order.locomotive_id].append(order)
+    orders = figures.open_orders(depot).filter(KEEPS_IN_SHOP).exclude(state=State.CARRIED)
+    for pk, locomotive in orders.values_list("pk", "locomotive"):
+        if pk in cards:
+            blockers[locomotive].append(cards[pk])
     stays = figures.in_shop(depot).select_related("locomotive").order_by("came_in_at")
     return [
         (stay, blockers[stay.locomotive_id])
         for stay in stays
-        if among is None or any(order.pk in among for order in blockers[stay.locomotive_id])
+        if not only or any(card.involves(only) for card in blockers[stay.locomotive_id])
     ]

@@ -163,6 +163,12 @@ class WorkOrder(models.Model):
         parts = (self.level, self.component, self.description)
         return " · ".join(str(part) for part in parts if part)
 
+    def defects_to_join(self) -> list["WorkOrder"]:
+        """The deferred defects that a planned repair would take on if it came in now."""
+        if self.state != State.PLANNED:
+            return []
+        return list(self.locomotive.orders.filter(state=State.DEFERRED).order_by("number"))
+
     def checklist(self) -> models.QuerySet["Task"]:
         """The lines to do on this order. A defect on a scheduled repair has none of its own."""
         return self.tasks.filter(replaced_by=None).select_related(

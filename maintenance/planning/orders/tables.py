@@ -5,6 +5,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.listing import NumberColumn
@@ -21,10 +22,14 @@ class OrderTable(tables.Table):
     number = tables.Column(linkify=True, attrs=ONE_LINE, initial_sort_descending=True)
     locomotive = tables.Column(order_by=("locomotive__key", "number"), attrs=ONE_LINE)
     kind = tables.Column(order_by=("kind", "number"), attrs=ONE_LINE)
-    subject = tables.Column(_("Work to do"), order_by=("level__key", "component__key", "number"))
+    subject = tables.Column(
+        _("Work to do"),
+        order_by=("level__key", "component__key", "number"),
+        attrs={"td": {"class": "order-subject"}},
+    )
     teams = tables.Column(_("Team"), empty_values=(), orderable=False)
     state = tables.Column(order_by=("state", "number"))
-    raised_at = _moment()
+    raised_at = tables.DateTimeColumn(format="Y-m-d", attrs=ONE_LINE)
     planned_date = tables.Column(attrs=ONE_LINE)
     first_planned_date = tables.Column(_("First planned for"), attrs=ONE_LINE)
     started_on = tables.Column(attrs=ONE_LINE)
@@ -33,6 +38,7 @@ class OrderTable(tables.Table):
 
     class Meta:
         order_by = "-number"
+        attrs = {"class": "table small"}
 
     def __init__(self, orders: QuerySet[WorkOrder], view: str, *, open_only: bool) -> None:
         shown = {
@@ -54,7 +60,7 @@ class OrderTable(tables.Table):
 
     def render_teams(self, record: WorkOrder) -> str:
         teams = dict.fromkeys(str(task.team) for task in record.tasks.all() if task.team)
-        return Truncator(", ".join(teams)).chars(30) or "—"
+        return gettext("%d teams") % len(teams) if len(teams) > 1 else next(iter(teams), "—")
 
     def render_state(self, record: WorkOrder) -> str:
         return render_to_string("planning/orders/state.html", {"order": record})

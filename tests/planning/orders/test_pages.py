@@ -199,7 +199,13 @@ def test_the_board_puts_work_with_whoever_must_act(shop):
         *([unassigned], [held, repair], [closed], [soon], [watched])
     ]
     assert shown.idle_teams == [shop.running_gear]
-    assert [blockers for _stay, blockers in shown.stays] == [[closed, repair]]
+    [(_stay, blockers)] = shown.stays
+    assert [(card.order, card.teams) for card in blockers] == [
+        (closed, []),
+        (repair, [shop.diesel]),
+    ]
+    own = board.board_of(shop.depot, shop.running_gear)
+    assert [lane.cards for lane in (*own.teams, own.acceptance, own.unassigned)] == [[], [], []]
 
 
 def test_a_poll_gets_the_changed_board_alone(shop, client):

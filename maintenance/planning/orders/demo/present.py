@@ -14,9 +14,10 @@ from depots.models import Component, Depot, Locomotive, Subgroup, Team, User
 from maintenance.planning.fleet.status import DueItem, due_items
 from maintenance.planning.orders import services
 from maintenance.planning.orders.demo.words import Words
-from maintenance.planning.orders.figures import open_orders, start_of
+from maintenance.planning.orders.figures import start_of
 from maintenance.planning.orders.models import Action, Kind, Stage, State, Stay, WorkOrder
 from maintenance.planning.orders.services import Outcome
+from maintenance.planning.orders.services.changing import next_number
 from maintenance.records.models import Record
 from maintenance.records.suggestions import likely_crew, usual_contents
 from maintenance.scheduling.due import Status
@@ -44,6 +45,7 @@ class _Day:
         self.admin, self.dispatcher, self.foreman, self.staff = (
             access_to(depot.pk, users[key]) for key in ("admin", "dispatcher", "foreman", "staff")
         )
+        self.first_number = next_number(depot)
         self.due = self._next_due()
         self.locomotives = list(Locomotive.objects.active(depot))
         chance.shuffle(self.locomotives)
@@ -156,8 +158,9 @@ class _Day:
         now = timezone.now()
         since_midnight = now - start_of(self.depot, self.depot.today())
         stays = Stay.objects.filter(depot=self.depot)
-        for locomotive in {order.locomotive for order in open_orders(self.depot)}:
-            orders = list(locomotive.orders.open().prefetch_related("steps"))
+        recent = WorkOrder.objects.filter(depot=self.depot, number__gte=self.first_number)
+        for locomotive in dict.fromkeys(order.locomotive for order in recent.order_by("number")):
+            orders = list(recent.filter(locomotive=locomotive).prefetch_related("steps"))
             steps = sorted((s for order in orders for s in order.steps.all()), key=lambda s: s.pk)
             own = stays.filter(locomotive=locomotive)
             last_release = own.aggregate(at=Max("released_at"))["at"] or now - HOUR * 24
@@ -170,7 +173,10 @@ class _Day:
             for order in orders:
                 trail = list(order.steps.all())
                 order.raised_at, order.state_since = trail[0].at, trail[-1].at
+                order.finished_at = None if order.is_open else order.state_since
                 order.save()
                 closings = [step.at for step in trail if step.action == Action.CLOSE]
                 order.tasks.filter(stage=Stage.CLOSED).update(closed_at=max(closings, default=now))
-                own.filter(order=order).update(came_in_at=trail[0].at)
+                starts = (Action.BRING_IN, Action.ASSIGN_SUBGROUP)
+                began = [step.at for step in trail if order.blocking or step.action in starts]
+                own.filter(order=order).update(came_in_at=min(began, default=now))

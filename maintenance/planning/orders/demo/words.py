@@ -16,12 +16,12 @@ class Words(NamedTuple):
 
 ENGLISH = Words(
     symptoms=(
-        "Driver reports that it worked only intermittently on the last trip",
+        "Driver reports poor working on the last trip",
         "Found out of limits at servicing",
-        "Unusual noise under load",
+        "Failed its function test",
         "Loose fastening found on the walk-round",
-        "Runs hotter than usual",
-        "Wear close to the limit",
+        "Damage found at the crew handover",
+        "Early signs of deterioration",
     ),
     inspection="Check after repeated faults",
     repaired="Worn part replaced",
@@ -33,12 +33,12 @@ ENGLISH = Words(
 )
 CHINESE = Words(
     symptoms=(
-        "乘务员报：上趟运行中作用时好时坏",
+        "乘务员报：上趟运行中作用不良",
         "整备检查发现超限",
-        "加载时有异音",
+        "机能试验不合格",
         "地面检查发现紧固件松动",
-        "温度偏高",
-        "磨耗接近限度",
+        "交接班检查发现破损",
+        "有劣化迹象",
     ),
     inspection="重复故障后专项检查",
     repaired="更换磨耗件",

@@ -45,7 +45,7 @@ class StepForm(DepotForm):
         # Any posted line is passed on: the service says why, if it can no longer be chosen.
         self.fields["lines"] = LinesField(
             label=gettext("Checklist lines"),
-            choices=[(task.pk, f"{task} ({task.team or '—'})") for task in tasks],
+            choices=[(task.pk, f"{task} ({task.team})" if task.team else task) for task in tasks],
             initial=[task.pk for task in ticked],
         )
         self.order_fields(["lines"])

@@ -73,11 +73,12 @@ def bring_in(access: Access, order: WorkOrder) -> WorkOrder:
                     _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
                     % {"locomotive": order.locomotive, "order": other}
                 )
+            defects = order.defects_to_join()
             order.started_on = access.depot.today()
             _complete_checklist(order)
             move(order, State.WORKING)
             take_out_of_service(order)
-        for defect in order.locomotive.orders.filter(state=State.DEFERRED).order_by("number"):
+        for defect in defects:
             carrying.carry(access, defect, order)
     return order
 

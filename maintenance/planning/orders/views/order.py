@@ -17,7 +17,7 @@ from depots.models import Depot, Role, Team
 from maintenance.planning.orders import figures, flow, services
 from maintenance.planning.orders.forms import lines, steps
 from maintenance.planning.orders.forms.steps import StepForm
-from maintenance.planning.orders.models import Action, Stage, State, Step, Task, WorkOrder
+from maintenance.planning.orders.models import Action, Stage, Step, Task, WorkOrder
 
 FORMS: list[type[StepForm]] = [
     steps.BringInForm,
@@ -97,7 +97,7 @@ def _page(
         "milestones": _milestones(order, carried, tasks, trail),
         "trail": trail,
         "other_orders": others.exclude(pk=order.pk).exclude(carried_task__order=order),
-        "deferred": others.filter(state=State.DEFERRED) if order.state == State.PLANNED else [],
+        "deferred": order.defects_to_join(),
         "stay": figures.in_shop(access.depot).filter(locomotive=order.locomotive_id).first(),
         "blockers": list(services.release_blockers(order.locomotive)),
         "today": access.depot.today(),
