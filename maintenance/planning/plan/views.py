@@ -2,6 +2,7 @@ import datetime as dt
 from typing import Any, NamedTuple
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -25,6 +26,7 @@ from maintenance.planning.plan.tables import RepairTable, ShortfallTable, hours_
 from maintenance.planning.plan.timeline import Timeline
 
 DEFAULT_HORIZON = 60
+TIMELINE_ROWS = 300
 ISSUE_AHEAD = dt.timedelta(days=7)
 
 
@@ -63,13 +65,14 @@ def plan_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         return download
 
     timeline = Timeline(first, last, Load(situation.shop, repairs))
+    rows = timeline.rows(shown, filter(form.admits_shortfall, shortfalls))
     context |= {
         "form": form,
         "table": table,
         "shortfalls": late,
         "timeline": timeline,
         "load_rows": timeline.load_rows(teams),
-        "rows": timeline.rows(shown, filter(form.admits_shortfall, shortfalls)),
+        "rows": Paginator(rows, TIMELINE_ROWS).get_page(request.GET.get("rows")),
         "today": situation.today,
         "may_move": request.access.is_dispatcher,
         "limit_label": _("Last day to come in"),

@@ -9,11 +9,19 @@ from numpy.typing import NDArray
 
 from maintenance.scheduling.plan.capacity import Capacity, Floats, Integers
 from maintenance.scheduling.plan.course import NEVER, Course, Itinerary, Move, State
+from maintenance.scheduling.plan.problem import Fixed
 
 SINK = 0
 TIE = 1e-3  # km; costs this close are equal
 # Short intervals multiply the courses, so there the later visits are offered on fewer days.
 NEAR_DAYS, STRIDE, STATES_PER_DAY = 3, 5, 2
+# A million arcs as objects would take half a gigabyte, and stall every thread in collections.
+ARC = np.dtype(
+    [
+        (name, "f8" if name == "cost" else "i4")
+        for name in ("tail", "head", "cost", "overdue", "day", "level", "slot", "end")
+    ]
+)
 
 
 class Network:
@@ -22,24 +30,23 @@ class Network:
     ) -> None:
         """`tick` is called for each locomotive, and may raise to give up."""
         self.capacity = capacity
-        self._moves: list[Move] = []
-        self._ends: list[tuple[int, int]] = []
         self._heights = [0]  # the most arcs from each node to the sink
-        sources, counts = [], []
+        self._fixed: dict[int, Fixed] = {}  # by the node that its arc leaves
+        sources, tables = [], []
         for course in courses:
-            before = len(self._moves)
-            sources.append(self._node())
             tick()
-            self._add(course, sources[-1])
-            counts.append(len(self._moves) - before)
+            sources.append(self._node())
+            tables.append(self._arcs_from(sources[-1], course))
+        counts = [len(table) for table in tables]
         self.sources = np.array(sources, dtype=np.int64)
         self.nodes = len(self._heights)
         self.owner = np.repeat(np.arange(len(courses)), counts)
         self._first_arcs = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
-        self.tail, self.head = np.array(self._ends, dtype=np.int64).reshape(-1, 2).T.copy()
-        self.cost = np.array([move.cost for move in self._moves], dtype=np.float64)
-        self.overdue = np.array([move.overdue for move in self._moves], dtype=np.float64)
-        self.slot = np.array([move.slot for move in self._moves], dtype=np.int64)
+        self._table = np.concatenate(tables)
+        self.tail, self.head, self.slot, self.overdue = (
+            self._table[name].astype(np.int64) for name in ("tail", "head", "slot", "overdue")
+        )
+        self.cost = self._table["cost"].copy()
         self._height = np.array(self._heights)[self.tail]
 
     def arcs_of(self, owners: Iterable[int], room: Integers) -> Integers:
@@ -88,7 +95,7 @@ class Network:
         for owner in np.unique(self.owner[arcs]).tolist():
             node, moves = self.sources[owner], []
             while node in leaving:
-                moves.append(self._moves[leaving[node]])
+                moves.append(self._move(leaving[node]))
                 node = self.head[leaving[node]]
             if node == SINK:
                 found[owner] = tuple(moves)
@@ -98,9 +105,9 @@ class Network:
         self._heights.append(0)
         return len(self._heights) - 1
 
-    def _add(self, course: Course, source: int) -> None:
+    def _arcs_from(self, source: int, course: Course) -> NDArray[np.void]:
         frequent = min(course.intervals, default=NEVER) < course.horizon / 2
-        first_arc = len(self._moves)
+        rows = []
         nodes: dict[State | None, int] = {None: SINK, course.first: source}
         reach_cost = {source: 0.0}
         # Each move raises (free, next_fixed), so this order meets a node after all its arcs in.
@@ -112,6 +119,8 @@ class Network:
             for place, state in enumerate(group):
                 tail = nodes[state]
                 moves = [course.carry_on(state)]
+                if moves[0].fixed:
+                    self._fixed[tail] = moves[0].fixed
                 if tail == source or not frequent:
                     moves += course.visits(state)
                 elif place < STATES_PER_DAY:
@@ -127,8 +136,14 @@ class Network:
                             heapq.heappush(days, day)
                         states.setdefault(day, []).append(following)
                     reach_cost[head] = min(cost, reach_cost.get(head, cost))
-                    self._ends.append((tail, head))
-                self._moves += moves
+                    level = -1 if move.level is None else move.level
+                    rows.append((tail, head, *move[:3], level, move.slot, move.end))
         heights = self._heights
-        for tail, head in reversed(self._ends[first_arc:]):
-            heights[tail] = max(heights[tail], heights[head] + 1)
+        for row in reversed(rows):
+            heights[row[0]] = max(heights[row[0]], heights[row[1]] + 1)
+        return np.array(rows, dtype=ARC)
+
+    def _move(self, arc: int) -> Move:
+        tail, _head, cost, overdue, day, level, slot, end = self._table[arc].item()
+        fixed = None if slot else self._fixed.get(tail)
+        return Move(cost, overdue, day, None if level < 0 else level, slot, end, fixed)

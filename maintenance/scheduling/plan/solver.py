@@ -14,7 +14,14 @@ import numpy as np
 
 from maintenance.scheduling.plan import greedy
 from maintenance.scheduling.plan.capacity import Capacity, Integers
-from maintenance.scheduling.plan.course import Course, Itinerary, courses_of, score, slots_of
+from maintenance.scheduling.plan.course import (
+    OVERDUE_DAY,
+    Course,
+    Itinerary,
+    courses_of,
+    score,
+    slots_of,
+)
 from maintenance.scheduling.plan.network import TIE, Network
 from maintenance.scheduling.plan.problem import Plan, Problem
 from maintenance.scheduling.plan.program import COST_UNIT, Program
@@ -24,6 +31,7 @@ from maintenance.scheduling.plan.report import km_given_up, report
 WHOLE_PROGRAM_ARCS = 2500
 PATHS_PER_LOCOMOTIVE = 16
 FRUITLESS_ROUNDS = 40
+CLOSE_ENOUGH = 0.001  # of the cost, overdue days aside
 UNEVEN_LOAD = 3  # km for the square of the share of a resource in use on a day
 
 
@@ -123,6 +131,8 @@ class Search:
                 tried_whole_at = self.slack
                 self._solve_whole()
                 continue
+            if self.slack < CLOSE_ENOUGH * (self.cost - OVERDUE_DAY * score(self.plan)[0]):
+                return
             allowed, began = min(self.clock.left(), self.clock.seconds / 20), time.monotonic()
             cost = self.cost
             self._replan(self._neighbours(round(size)), allowed)
