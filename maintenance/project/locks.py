@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
 from time import sleep
 from zlib import crc32
 
@@ -48,7 +49,7 @@ def _try_lock(name: str, *, shared: bool = False) -> Iterator[bool]:
             cursor.execute("SELECT pg_advisory_unlock_all()")
         return
     # An empty SQLite file gives shared and exclusive locks that also work on Windows.
-    path = f"{connection.settings_dict['NAME']}.{name}"
+    path = Path(connection.settings_dict["NAME"]).with_suffix(f".{name}.lock")
     with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
         try:
             file.execute("PRAGMA journal_mode=OFF")

@@ -4,6 +4,7 @@ from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import environ
 import platformdirs
@@ -147,6 +148,10 @@ LANGUAGE_COOKIE_AGE = int(timedelta(days=365).total_seconds())
 LOCALE_PATHS = sorted(PACKAGE_DIR.glob("*/*/locale"))
 FORMAT_MODULE_PATH = "maintenance.project.formats"
 TIME_ZONE = env.str("ROUNDHOUSE_TIME_ZONE", "") or tzlocal.get_localzone_name() or "UTC"
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, ValueError):
+    raise ImproperlyConfigured("Set ROUNDHOUSE_TIME_ZONE to a name such as Asia/Shanghai") from None
 
 AUTH_USER_MODEL = "depots.User"
 AUTHENTICATION_BACKENDS = [

@@ -25,7 +25,9 @@ class Installation:
     def __init__(self, folder, database_url="", program=None, **environment):
         self.folder = Path(folder)
         self.program = program or [sys.executable, ROOT / "manage.py"]
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("ROUNDHOUSE_")}
+        inherited = {
+            k: v for k, v in os.environ.items() if not k.startswith(("ROUNDHOUSE_", "DJANGO_"))
+        }
         self.environment = inherited | {
             "ROUNDHOUSE_DATA_DIR": str(folder),
             "ROUNDHOUSE_TIME_ZONE": "UTC",

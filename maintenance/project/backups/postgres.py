@@ -83,7 +83,7 @@ def replace_from_file(path: Path) -> None:
 
 @contextmanager
 def foreign_keys_checked_last(cursor: CursorWrapper, tables: list[str]) -> Iterator[None]:
-    """Within a transaction: one join for each key, rather than a look-up for each row."""
+    """One join for each key, rather than a look-up for each row."""
     cursor.execute(
         "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) "
         "FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%s::regclass[])",

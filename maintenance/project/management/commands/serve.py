@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 from depots.installation import first_admin_path, needs_first_admin
+from maintenance.dashboard.alerts.watcher import start_watcher
 from maintenance.project import locks, server
 from maintenance.project.logs import start_log_file
 from maintenance.project.upgrade import upgrade
@@ -49,7 +50,9 @@ class Command(BaseCommand):
             logger.info("Started on %s:%d with %s", host, port, connection.display_name)
             self.stdout.write(_("The log is %s") % log_file)
             self.announce(_address(host, port))
-            connection.close()
+            start_watcher()
+            # This thread's connection stays open. SQLite's last one to close removes files that
+            # a full disk would keep it from making again, and then nobody could even read.
             web_server.run()
             logger.info("Stopped")
 
