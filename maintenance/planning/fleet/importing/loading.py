@@ -125,7 +125,7 @@ class _Loader:
         ]
         if len(problems) > PROBLEMS_SHOWN:
             lines.append(_("… and %d more.") % (len(problems) - PROBLEMS_SHOWN))
-        return "\n".join([*lines, _("Nothing was imported.")])
+        return "\n".join([_("Nothing was imported."), *lines])
 
     def rules(self) -> Tally:
         values = {
