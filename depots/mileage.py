@@ -7,7 +7,8 @@ does not depend on how many years of readings there are.
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -17,7 +18,7 @@ from depots.models import Depot, Locomotive, MeterChange, Reading, User
 
 MAX_KM = 99_999_999
 # Well inside the number of parameters that either database takes in one statement.
-LOCOMOTIVES_PER_QUERY = 5000
+ROWS_PER_QUERY = 5000
 TABLE = Reading._meta.db_table
 
 
@@ -60,16 +61,19 @@ def odometers(depot: Depot) -> defaultdict[int, Odometer]:
     return defaultdict(Odometer, {key: Odometer(each) for key, each in swaps.items()})
 
 
-def _ask(columns: str, wanted: Sequence[tuple[Any, ...]], select: str) -> Iterator[Any]:
+def _value_lists(rows: Sequence[tuple[Any, ...]]) -> Iterator[tuple[str, list[Any]]]:
+    """SQL's VALUES lists with their parameters, each small enough for one statement."""
+    for start in range(0, len(rows), ROWS_PER_QUERY):
+        part = rows[start : start + ROWS_PER_QUERY]
+        marks = f"({','.join(['%s'] * len(part[0]))})"
+        yield f"VALUES {','.join([marks] * len(part))}", list(chain.from_iterable(part))
+
+
+def query_with(columns: str, wanted: Sequence[tuple[Any, ...]], select: str) -> Iterator[Any]:
     """Run `select`, in which `wanted` is a table. The ORM cannot join to a list of values."""
     with connection.cursor() as cursor:
-        for start in range(0, len(wanted), LOCOMOTIVES_PER_QUERY):
-            rows = wanted[start : start + LOCOMOTIVES_PER_QUERY]
-            values = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
-            cursor.execute(
-                f"WITH wanted({columns}) AS (VALUES {values}) {select}",
-                [value for row in rows for value in row],
-            )
+        for values, parameters in _value_lists(wanted):
+            cursor.execute(f"WITH wanted({columns}) AS ({values}) {select}", parameters)
             yield from cursor.fetchall()
 
 
@@ -78,7 +82,7 @@ def nearest_readings(
 ) -> dict[int, tuple[dt.date, int]]:
     """Each locomotive's date and meter km on or before its day; with `later`, on or after."""
     side, order = (">=", "ASC") if later else ("<=", "DESC")
-    rows = _ask(
+    rows = query_with(
         "locomotive, day",
         list(days.items()),
         f"SELECT locomotive_id, date, km FROM {TABLE} WHERE id IN (SELECT ("
@@ -91,7 +95,7 @@ def nearest_readings(
 def readings_within(spans: Sequence[tuple[int, dt.date, dt.date]]) -> dict[int, dict[dt.date, int]]:
     """Meter km by locomotive and date, for spans of (locomotive, first day, last day)."""
     found: dict[int, dict[dt.date, int]] = defaultdict(dict)
-    for locomotive, day, km in _ask(
+    for locomotive, day, km in query_with(
         "locomotive, since, until",
         spans,
         f"SELECT locomotive_id, date, km FROM wanted CROSS JOIN {TABLE}"
@@ -113,16 +117,17 @@ def readings_around(spans: Mapping[int, tuple[dt.date, dt.date]]) -> dict[int, d
 
 
 def store_readings(user: User | None, rows: Iterable[tuple[int, dt.date, int]]) -> None:
-    """Insert or replace checked rows of (locomotive, date, meter km)."""
+    """Insert or replace checked rows of (locomotive, date, meter km), one for each day."""
     user_id = user.pk if user else None
     with connection.cursor() as cursor:
         # Several times quicker than bulk_create, which matters for years of daily readings.
-        cursor.executemany(
-            f"INSERT INTO {TABLE} (locomotive_id, date, km, entered_by_id) VALUES (%s, %s, %s, %s)"
-            " ON CONFLICT (locomotive_id, date)"
-            " DO UPDATE SET km = excluded.km, entered_by_id = excluded.entered_by_id",
-            [(*row, user_id) for row in rows],
-        )
+        for values, parameters in _value_lists([(*row, user_id) for row in rows]):
+            cursor.execute(
+                f"INSERT INTO {TABLE} (locomotive_id, date, km, entered_by_id) {values}"
+                " ON CONFLICT (locomotive_id, date)"
+                " DO UPDATE SET km = excluded.km, entered_by_id = excluded.entered_by_id",
+                parameters,
+            )
 
 
 class Point(NamedTuple):
@@ -137,7 +142,7 @@ class Point(NamedTuple):
 def conflicts(points: Iterable[Point], max_daily_km: int) -> Iterator[tuple[Any, str]]:
     """The source of each new point that cannot be true beside its neighbour, and the reason."""
     blamed = None
-    for first, second in pairwise(sorted(points, key=lambda point: point[:2])):
+    for first, second in pairwise(sorted(points, key=itemgetter(0, 1))):
         run, days = second.lifetime_km - first.lifetime_km, (second.day - first.day).days or 1
         if 0 <= run <= max_daily_km * days or first is blamed:
             continue

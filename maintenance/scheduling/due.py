@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from statistics import median
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 SOON_DAYS = 14
@@ -31,7 +31,7 @@ class Limit(StrEnum):
     TIME = "time"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rule:
     """One repair level of one locomotive model. A higher rank resets the lower ones."""
 
@@ -42,7 +42,7 @@ class Rule:
     days: int | None = None
     months: int | None = None
 
-    @property
+    @cached_property
     def tolerance_km(self) -> int:
         # Rounded first, so that 0.7% of 70,000 is 490 and not 489.
         return int(round((self.km or 0) * self.tolerance_percent / 100, 6))
@@ -111,9 +111,13 @@ class Due(NamedTuple):
 
 def add_days(day: date, days: int) -> date:
     """Stops at the calendar's ends, which a locomotive that barely moves can otherwise pass."""
-    return date.fromordinal(min(max(day.toordinal() + days, 1), LAST_ORDINAL))
+    ordinal = day.toordinal() + days
+    if ordinal < 1:
+        return date.min
+    return date.fromordinal(ordinal) if ordinal <= LAST_ORDINAL else date.max
 
 
+@lru_cache(maxsize=32_768)
 def add_months(day: date, months: int) -> date:
     """Clamps to the month's end. dateutil's relativedelta agrees, but is too slow for a fleet."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
@@ -137,12 +141,6 @@ def mileage_of(
     first_day, first_km = min(point for point in points if point[0] >= window_start)
     days = (last_day - first_day).days
     return Mileage(last_day, last_km, max(last_km - first_km, 0) / days if days else None)
-
-
-def usual_daily_km(fleet: Iterable[Mileage | None]) -> float | None:
-    """The median daily km of those locomotives of a model that run and have their own figure."""
-    paces = [each.daily_km for each in fleet if each and each.daily_km and not each.assumed]
-    return median(paces) if paces else None
 
 
 def with_usual_pace(mileage: Mileage | None, usual: float | None) -> Mileage | None:

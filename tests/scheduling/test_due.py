@@ -15,7 +15,6 @@ from maintenance.scheduling.due import (
     add_months,
     assess,
     mileage_of,
-    usual_daily_km,
     with_usual_pace,
 )
 
@@ -152,6 +151,5 @@ def test_daily_km_use_the_90_days_before_the_latest_reading():
 
 def test_a_single_reading_takes_the_models_pace_and_says_so():
     single = mileage_of([(ago(1), 7)], [], TODAY)
-    fleet = [single, None, *(Mileage(TODAY, 0, pace) for pace in (0, 400, 500, 900))]
-    assert with_usual_pace(single, usual_daily_km(fleet)) == Mileage(ago(1), 7, 500, assumed=True)
-    assert with_usual_pace(fleet[2], 500) == fleet[2]
+    assert with_usual_pace(single, 500) == Mileage(ago(1), 7, 500, assumed=True)
+    assert with_usual_pace(Mileage(TODAY, 0, 0), 500).daily_km == 0

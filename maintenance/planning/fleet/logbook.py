@@ -253,9 +253,8 @@ def _points(line: Line, meter: mileage.Odometer, places: dict[Any, Any]) -> list
 
 
 def _store(user: User | None, entries: list[Entry]) -> None:
-    mileage.store_readings(
-        user, ((each.locomotive, each.day, each.km or 0) for each in entries if each.level is None)
-    )
+    readings = {(each.locomotive, each.day): each.km or 0 for each in entries if each.level is None}
+    mileage.store_readings(user, ((*key, km) for key, km in readings.items()))
     repairs = {
         (locomotive, level, day): CompletedRepair(
             locomotive_id=locomotive, level_id=level, date=day, km=km, entered_by=user

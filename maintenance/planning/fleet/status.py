@@ -5,13 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
-
 from depots import mileage
 from depots.mileage import Odometer
 from depots.models import Depot, Locomotive, LocomotiveModel
 from maintenance.planning.fleet.fault_rates import dynamic_factors
-from maintenance.planning.fleet.models import CompletedRepair, DueSettings, Rule
+from maintenance.planning.fleet.history import History
+from maintenance.planning.fleet.models import DueSettings, Rule
 from maintenance.scheduling import due, priority
 from maintenance.scheduling.due import Status
 
@@ -45,6 +44,11 @@ class DueItem(NamedTuple):
     @property
     def locomotive(self) -> Locomotive:
         return self.standing.locomotive
+
+    def is_reset_by(self, level_id: int | None) -> bool:
+        """Whether a repair of that level would reset this one."""
+        rules = (each.rule for each in self.standing.items)
+        return any(rule.level_id == level_id and rule.rank >= self.rule.rank for rule in rules)
 
     def urgency(self) -> tuple[int, float]:
         return URGENCY[self.due.status], -(self.priority.w or 0)
@@ -108,7 +112,7 @@ def standings(
     chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.active(depot)
     locomotives = list(chosen)
     meters = mileage.odometers(depot)
-    history = _History(chosen, [each.pk for each in locomotives], meters, today)
+    history = History([each.pk for each in locomotives], meters, today)
     factors = dynamic_factors(depot, today, weights) if with_limits and rules else {}
 
     fleet = []
@@ -130,61 +134,3 @@ def standings(
             for rule, each in zip(rules[model.pk], dues, strict=True)
         ]
     return fleet
-
-
-class _History:
-    """The few readings and repairs of each locomotive that decide where it stands."""
-
-    def __init__(
-        self,
-        locomotives: QuerySet[Locomotive],
-        keys: list[int],
-        meters: dict[int, Odometer],
-        today: dt.date,
-    ) -> None:
-        self.meters, self.today = meters, today
-        self.points: dict[int, list[tuple[dt.date, int]]] = defaultdict(list)
-        self.repairs: dict[int, dict[int, tuple[dt.date, int | None]]] = defaultdict(dict)
-        self._read_repairs(locomotives)
-        self._add(mileage.nearest_readings(dict.fromkeys(keys, today)))
-        for key in keys:
-            self.points[key] += [point for point in meters[key].points() if point[0] <= today]
-        window_starts = {
-            key: due.add_days(max(points)[0], -due.DAILY_KM_WINDOW_DAYS)
-            for key, points in self.points.items()
-            if points
-        }
-        self._add(mileage.nearest_readings(window_starts, later=True))
-
-    def _add(self, readings: dict[int, tuple[dt.date, int]]) -> None:
-        for key, (day, km) in readings.items():
-            self.points[key].append((day, self.meters[key].lifetime(day, km)))
-
-    def _read_repairs(self, locomotives: QuerySet[Locomotive]) -> None:
-        done = CompletedRepair.objects.filter(locomotive__in=locomotives, date__lte=self.today)
-        rows = done.order_by("locomotive", "level", "date")
-        for key, level, day, km in rows.values_list("locomotive", "level", "date", "km"):
-            if km is not None:
-                km = self.meters[key].lifetime(day, km)
-                self.points[key].append((day, km))
-            self.repairs[key][level] = day, km
-        lacking = [
-            (key, day, day)
-            for key, levels in self.repairs.items()
-            for day, km in levels.values()
-            if km is None
-        ]
-        for key, readings in mileage.readings_within(lacking).items():
-            for level, (day, km) in self.repairs[key].items():
-                if km is None and day in readings:
-                    self.repairs[key][level] = day, self.meters[key].lifetime(day, readings[day])
-
-    def mileage(self, key: int) -> due.Mileage | None:
-        return due.mileage_of(self.points[key], (), self.today)
-
-    def latest_repairs(self, key: int, ranks: dict[int, int]) -> list[due.Repair]:
-        return [
-            due.Repair(ranks[level], day, km)
-            for level, (day, km) in self.repairs[key].items()
-            if level in ranks
-        ]

@@ -120,11 +120,8 @@ class DueTable(tables.Table):
 
     def _covering_order(self, item: DueItem) -> Any:
         """The open scheduled repair that will reset this level, if there is one."""
-        resetting = {
-            each.rule.level_id for each in item.standing.items if each.rule.rank >= item.rule.rank
-        }
         orders = self._open_repairs.get(item.locomotive.pk, [])
-        return next((order for order in orders if order.level_id in resetting), None)
+        return next((order for order in orders if item.is_reset_by(order.level_id)), None)
 
     @cached_property
     def _open_repairs(self) -> dict[int, list[Any]]:

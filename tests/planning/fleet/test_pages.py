@@ -45,7 +45,7 @@ def test_an_open_order_shows_on_the_levels_it_will_reset(engine, client_of, disp
     depot = engine.depot
     level = Level.objects.find(depot, "C2")
     order = schedule_repair(access_to(depot.pk, dispatcher), engine.locomotive, level, AS_OF)
-    page = client_of(dispatcher).get(url(depot, "due"), {"locomotive": engine.pk}).text
+    page = client_of(dispatcher).get(url(depot, "due"), {"q": "hxd3-0101"}).text
     assert (page.count(f">{order}<"), page.count(">Schedule<")) == (2, 1)
 
 

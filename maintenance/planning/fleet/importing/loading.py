@@ -3,11 +3,10 @@
 import datetime as dt
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -17,7 +16,13 @@ from depots.errors import Refusal
 from depots.jobs import Progress, no_progress
 from depots.models import Depot, Grade, Level, Locomotive, LocomotiveModel, Named, User
 from maintenance.imports import reading
-from maintenance.imports.reading import Column, Names, Parsed, Table
+from maintenance.imports.reading import Names, Parsed, Table
+from maintenance.planning.fleet.importing.cells import (
+    also_bad,
+    number_at,
+    parse_rule_column,
+    rule_fault,
+)
 from maintenance.planning.fleet.importing.columns import LABELS, MILEAGE, Kind
 from maintenance.planning.fleet.importing.distances import parse_km
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
@@ -30,12 +35,6 @@ GRADE_WORDS = {
     **dict.fromkeys(["good", "良好", "好", "良", "优"], Grade.GOOD),
     **dict.fromkeys(["medium", "fair", "中等", "中", "一般"], Grade.MEDIUM),
     **dict.fromkeys(["poor", "bad", "较差", "差", "不良"], Grade.POOR),
-}
-WHOLE_NUMBER_UNITS: dict[str, list[str]] = {
-    "rank": [],
-    "days": ["天", "日", "days", "day", "d"],
-    "months": ["个月", "月", "months", "month"],
-    "shop_days": ["天", "日", "days", "day", "d"],
 }
 
 
@@ -129,7 +128,8 @@ class _Loader:
 
     def rules(self) -> Tally:
         values = {
-            name: self._rule_column(name) for name in self.columns.keys() - {"model", "level"}
+            name: parse_rule_column(name, self.columns[name])
+            for name in self.columns.keys() - {"model", "level"}
         }
         models, levels = self._names("model"), self._names("level")
         self.table.require(models, levels, *values.values())
@@ -143,7 +143,7 @@ class _Loader:
             )
             for row, (model, level) in enumerate(pairs):
                 fresh = Rule(depot=self.depot, model=model, level=level)
-                given = {name: _cell(parsed, row) for name, parsed in values.items()}
+                given = {name: number_at(parsed, row) for name, parsed in values.items()}
                 for name in ("tolerance_percent", "shop_days"):
                     if given.get(name, 0) is None:
                         given[name] = getattr(fresh, name)
@@ -230,7 +230,7 @@ class _Loader:
             undated = np.isnat(dates.values) & ~dates.bad
             if not others:
                 undated &= ~np.isnan(parsed[-1].values)
-            parsed.append(_also_bad(dates, undated, _("the date is missing.")))
+            parsed.append(also_bad(dates, undated, _("the date is missing.")))
         self.table.require(*parsed)
         return self._fleet(names), days, kms
 
@@ -277,16 +277,6 @@ class _Loader:
             self.depot.touch(only_added=True)
         return [found[code] if code >= 0 else None for code in names.values.tolist()]
 
-    def _rule_column(self, name: str) -> Parsed:
-        column = self.columns[name]
-        if name == "km":
-            return parse_km(column)
-        if name == "tolerance_percent":
-            return _parse_percent(column)
-        units = dict.fromkeys(WHOLE_NUMBER_UNITS[name], 1.0)
-        parsed = reading.parse_numbers(column, required=name == "rank", units=units)
-        return _also_bad(parsed, parsed.values % 1 > 0, _("this must be a whole number."))
-
     def _save_rows(self, rows: Iterator[tuple[Any, dict[str, Any]]]) -> Tally:
         _check_count(len(self.table))
         seen: dict[int, tuple[int, dict[str, Any]]] = {}
@@ -298,7 +288,7 @@ class _Loader:
             elif thing.pk is None or any(getattr(thing, k) != v for k, v in values.items()):
                 for name, value in values.items():
                     setattr(thing, name, value)
-                if problem := _invalid(thing):
+                if isinstance(thing, Rule) and (problem := rule_fault(thing)):
                     problems[row] = problem
                     continue
                 added, changed = added + (thing.pk is None), changed + (thing.pk is not None)
@@ -313,39 +303,3 @@ def _check_count(count: int) -> None:
         raise Refusal(
             _("A table may have at most %s rules or locomotives.") % f"{MOST_NAMED_ROWS:,}"
         )
-
-
-def _cell(parsed: Parsed, row: int) -> float | None:
-    value = float(parsed.values[row])
-    return None if math.isnan(value) else int(value) if value.is_integer() else value
-
-
-def _also_bad(parsed: Parsed, bad: Any, cause: str) -> Parsed:
-    return replace(
-        parsed, bad=parsed.bad | bad, cause=lambda row: cause if bad[row] else parsed.cause(row)
-    )
-
-
-def _parse_percent(column: Column) -> Parsed:
-    column = replace(column, packs=[pack.replace("±", "") for pack in column.packs])
-    parsed = reading.parse_numbers(column, units={"%": 1.0})
-    # Excel keeps 10% as 0.1, which must not pass for a tenth of one percent.
-    bare = np.array([not text.endswith(("%", "％")) for text in column.texts()], bool)
-    return _also_bad(
-        parsed,
-        bare & (parsed.values > 0) & (parsed.values < 1),
-        _("a figure below 1 is ambiguous. Write ten percent as 10, in a cell with no % format."),
-    )
-
-
-def _invalid(thing: Rule | Locomotive) -> str:
-    if isinstance(thing, Rule):
-        try:
-            thing.clean_fields(exclude=["depot", "model", "level"])
-            thing.clean()
-        except ValidationError as error:
-            if not hasattr(error, "error_dict"):
-                return error.messages[0]
-            name, messages = next(iter(error.message_dict.items()))
-            return f"{LABELS[name]}: {messages[0]}"
-    return ""

@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from depots.access import DepotRequest, depot_view
 from depots.fields import DayInput, DepotForm, NameField
 from depots.listing import render_list
-from depots.models import Depot, Level, Locomotive, LocomotiveModel, Role
+from depots.models import Depot, Level, LocomotiveModel, Role
+from depots.names import name_key
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import DueItem, by_urgency, standings
 from maintenance.planning.fleet.tables import DueTable
@@ -18,7 +19,9 @@ class DueFilter(DepotForm):
     status = forms.ChoiceField(
         label=_("Status"), required=False, choices=[("all", _("All")), *STATUSES.items()]
     )
-    locomotive = NameField(Locomotive, required=False)
+    q = forms.CharField(
+        label=_("Locomotive"), required=False, max_length=200, widget=forms.SearchInput
+    )
     model = NameField(LocomotiveModel, required=False, inactive_too=True)
     level = NameField(Level, required=False, inactive_too=True)
     as_of = forms.DateField(label=_("As of"), required=False, widget=DayInput)
@@ -29,8 +32,8 @@ class DueFilter(DepotForm):
         chosen = self.cleaned_data
         if self.errors:
             return []
-        if locomotive := chosen["locomotive"]:
-            items = [item for item in items if item.locomotive.pk == locomotive.pk]
+        if part := name_key(chosen["q"]):
+            items = [item for item in items if part in item.locomotive.key]
         if model := chosen["model"]:
             items = [item for item in items if item.rule.model_id == model.pk]
         if level := chosen["level"]:
