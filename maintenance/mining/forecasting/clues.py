@@ -12,11 +12,13 @@ from maintenance.mining.grouping import renumber
 
 WAITS = [7, 30, 60, 120, 200, 300, 400, 550, 730, 1100]  # days
 RATIOS = [0.25, 0.5, 0.7, 0.9, 1.1, 1.4, 2, 4, 8]
+CYCLE = [0.3, 0.6, 0.85, 1.1, 1.4, 2, 3]
+SAME_SERVICE = 20  # routine records this many days apart or fewer are one stay in the shop
 USUAL_EFFECT = 0.12  # standard deviation of an ordinary class's factor
 STRIKING = 4.0  # a squared miss beyond this many variances is no ordinary effect
 
 
-def read_clues(history: History, expected: Floats) -> Ints:
+def read_clues(history: History, days: int, expected: Floats) -> Ints:
     """Each unit's class under each clue: (clues, n). A log without visits has no clues."""
     log, units, as_of = history.log, history.units, history.as_of
     visits = log.visits
@@ -35,7 +37,14 @@ def read_clues(history: History, expected: Floats) -> Ints:
 
     last = latest(np.arange(known))
     team, component = visits.team[last], visits.component[last]
-    since_any, since_routine = wait(last), wait(latest(routine))
+    last_routine = latest(routine)
+    since_any, since_routine = wait(last), wait(last_routine)
+    # Routine work finds faults, so it matters how far a vehicle is through its own cycle of it.
+    serviced = np.zeros(log.units, int)
+    serviced[units] = visits.day[last_routine] - SAME_SERVICE
+    before = latest(routine[visits.day[routine] < serviced[visits.unit[routine]]])
+    cycle = np.maximum(visits.day[last_routine] - visits.day[before], 1)
+    through = np.searchsorted(CYCLE, (as_of + days // 2 - visits.day[last_routine]) / cycle)
     this_year = routine[np.searchsorted(visits.day[routine], as_of - 400) :]
     routine_jobs = np.minimum(np.bincount(visits.unit[this_year], minlength=log.units)[units], 5)
     # A clue says more about a vehicle with few faults of its own, so some are split by size.
@@ -53,6 +62,7 @@ def read_clues(history: History, expected: Floats) -> Ints:
             (history.counts > 0).argmax(axis=0),
             history.first_period,
             np.searchsorted(RATIOS, expected / expected.mean()),
+            np.where(before < 0, 0, 1 + through),
         ]
     )
 

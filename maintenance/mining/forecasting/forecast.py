@@ -17,6 +17,7 @@ from maintenance.mining.forecasting.intervals import (
 from maintenance.mining.forecasting.views import FIRST_WEIGHTS, Views, take_views
 
 PAST_WINDOWS = 12
+PAST_WINDOWS_WITH_CLUES = 24  # their many classes each need evidence
 FADE = 0.85  # what a past window counts for, against the one after it
 FIRST = np.array(list(FIRST_WEIGHTS.values()))
 
@@ -60,7 +61,7 @@ class Outlook:
     @classmethod
     def of(cls, history: History, days: int) -> "Outlook":
         views = take_views(history, days)
-        clues = read_clues(history, views.expected @ FIRST)
+        clues = read_clues(history, days, views.expected @ FIRST)
         return cls(history.units, history.totals, views, clues, history.clumping)
 
     def moments(self, settings: Settings) -> tuple[Floats, Floats]:
@@ -102,7 +103,8 @@ class Forecaster:
         """Forecast windows that ended by `as_of`, and see what would have done best."""
         # A young log has no room for full windows, so it practises on shorter ones.
         days = min(days, max((as_of - self.log.start + 1) // 4, 7))
-        origins = range(as_of - days, self.log.start + days - 2, -min(days, 30))[:PAST_WINDOWS]
+        most = PAST_WINDOWS_WITH_CLUES if self.log.visits else PAST_WINDOWS
+        origins = range(as_of - days, self.log.start + days - 2, -min(days, 30))[:most]
         past = [(day, self._outlook(day, days)) for day in origins if self._has_faults(day)]
         if not past:
             return Settings()

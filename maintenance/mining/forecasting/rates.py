@@ -40,7 +40,7 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
     newcomer = np.append(usual, 0).astype(np.float32)
 
     steps = []
-    gaps = (history.days + np.append(days, history.days[:-1])) / 2
+    gaps = np.append(0, history.days[1:] + history.days[:-1]) / 2
     for period in reversed(range(len(gaps))):
         values, rows = renumber(counts[period], counts[period].max() + 1)
         fit = _log_chance(values, rates * exposure[period], history.clumping, temper.wobble)
@@ -51,7 +51,7 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
         steps.append((period, fit.astype(np.float32), rows, move.astype(np.float32), arrival))
 
     moments = np.empty((counts.shape[1], 2))
-    powers = np.column_stack([rates, rates**2])
+    powers = _moments_ahead(rates, change, (history.days[0] + days) / 2)
     ones = np.ones(len(rates), np.float32)
     # Oldest units first, so that those not yet seen in a period are the tail of their block.
     order = np.argsort(-history.first_period, kind="stable")
@@ -69,6 +69,18 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
         moments[block] = chances @ powers
     mean, square = moments.T
     return mean, np.maximum(square - mean**2, 0)
+
+
+def _moments_ahead(rates: Floats, change: Floats, days: float) -> Floats:
+    """From each state, the mean and the mean square of the rate `days` later."""
+    from scipy.linalg import expm
+
+    move = expm(change * days)
+    mean = move @ rates
+    variance = move @ rates**2 - mean**2
+    # The top of the ladder cuts off upward jumps, which would drag the higher rates down.
+    mean[:-1] = rates[:-1] * (1 - move[:-1, -1])
+    return np.column_stack([mean, variance + mean**2])
 
 
 def _ladder(history: History, exposure: Floats) -> Floats:
