@@ -16,7 +16,7 @@ from maintenance.analysis.forecasts.expected import (
 from maintenance.analysis.forecasts.rising import rising_paths
 from maintenance.analysis.forecasts.watch import watch_list
 from maintenance.records.selection import select
-from maintenance.records.services import correct_record, void_record
+from maintenance.records.services import correct_record, reinstate_record, void_record
 from tests.analysis.forecasts.scenes import fill_history
 from tests.factories import make_record, make_records
 
@@ -78,10 +78,19 @@ def test_catching_up_gives_what_a_full_read_gives(depot, other_depot, end):
     for age in (0, 500, 40, 40):
         make_record(depot, date=end - dt.timedelta(days=age), team=f"T{age}", hours=1.25)
         make_record(other_depot, date=end)
+        snapshot.snapshot_of(depot)
+        first, second, third = select(depot, {}).order_by("pk")[age // 10 :][:3]
+        correct_record(first, None, {"date": end - dt.timedelta(days=age), "form": "28"})
+        void_record(second, None, "Wrong")
+        voided = void_record(third, None, "Wrong")
+        snapshot.snapshot_of(depot)
+        reinstate_record(voided, None)
+        void_record(make_record(depot), None, "Never seen")
         caught_up = snapshot.snapshot_of(depot)
     depot.touch()
     fresh = snapshot.snapshot_of(depot)
     assert len(fresh) == select(depot, {}).count()
+    assert fresh.columns["scheduled"].sum() == select(depot, {}).filter(form="28").count() > 0
     for name, column in fresh.columns.items():
         assert caught_up.columns[name].tolist() == column.tolist()
 
@@ -93,6 +102,17 @@ def test_records_that_were_rolled_back_are_forgotten(depot, end):
         assert faults_known(depot) == count + 3
         raise ZeroDivisionError
     make_records(depot, 5, date=end, fault=False)
+    assert faults_known(depot) == count
+
+
+def test_a_correction_that_was_rolled_back_is_forgotten(depot, end):
+    count = faults_known(depot)
+    first, second = select(depot, {}).order_by("pk")[:2]
+    with suppress(ZeroDivisionError), transaction.atomic():
+        correct_record(first, None, {"fault": False})
+        assert faults_known(depot) == count - 1
+        raise ZeroDivisionError
+    correct_record(second, None, {"ticket": "7"})
     assert faults_known(depot) == count
 
 
