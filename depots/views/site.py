@@ -20,7 +20,7 @@ from depots.views.names import settings_tabs
 def start(request: DepotRequest) -> HttpResponse:
     depot = Depot.objects.visible_to(request.user).first()
     if depot:
-        return redirect("analysis:paths", depot.pk)
+        return redirect("dashboard:home", depot.pk)
     if request.user.is_superuser:
         return redirect("installation")
     return render(request, "depots/no_depot.html")

@@ -170,8 +170,8 @@ class PathReport:
             both=Count("date", filter=since[1]),
         )
 
-    def as_json(self) -> dict[str, Any]:
-        paths = self.paths()
+    def as_json(self, window: slice = slice(None)) -> dict[str, Any]:
+        paths = self.paths(limit=window.stop)[window]
         self.add_details(paths, most_contents=None)
         return {
             "records": self.counts.records,

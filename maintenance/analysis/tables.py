@@ -19,12 +19,6 @@ from maintenance.records.selection import records_url
 ARROW = mark_safe(' <span class="step-arrow">→</span> ')
 
 
-def step_names(path: RepairPath) -> list[str]:
-    return [name or gettext("unassigned") for name in path.steps.values()] or [
-        gettext("All records")
-    ]
-
-
 def denominator_words(report: PathReport, path: RepairPath) -> str:
     basis = report.factors.basis
     if basis is Basis.BUSIEST:
@@ -113,11 +107,14 @@ class PathTable(_PathRows):
         sequence = ("rank", "path", "expected", "faults", "records", "rate", "frequency", "...")
 
     def render_path(self, record: RepairPath) -> str:
-        steps = ((Truncator(name).chars(60),) for name in step_names(record))
+        steps = [
+            ("step", Truncator(name).chars(60)) if name else ("step hint", _("unassigned"))
+            for name in record.steps.values()
+        ]
         return format_html(
             '<strong>{}</strong><svg class="bar" aria-hidden="true">'
             '<rect width="{}%" height="100%" rx="3"/></svg>',
-            format_html_join(ARROW, '<span class="step">{}</span>', steps),
+            format_html_join(ARROW, '<span class="{}">{}</span>', steps) or _("All records"),
             f"{100 * record.faults / self.report.ranked.faults[0]:.1f}",
         )
 
@@ -127,7 +124,7 @@ class PathTable(_PathRows):
 
     def render_trend(self, record: RepairPath) -> str:
         period = self.report.period
-        if period is None or not period.trend_days:
+        if period is None or not period.trend_days or not record.recent + record.earlier:
             return "—"
         style, words = {
             1: ("tag-bad", gettext("▲ Rising")),

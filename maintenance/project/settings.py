@@ -66,6 +66,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "maintenance.project",
+    "maintenance.api",
     "maintenance.dashboard",
     "maintenance.planning",
     "maintenance.diagnosis",
@@ -85,6 +86,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_tables2",
     "django_tomselect",
+    "ninja",
 ]
 
 MIDDLEWARE = [

@@ -1,16 +1,14 @@
 from django.urls import include, path
 
 from depots.urls import site_patterns
+from maintenance.api.root import api_urls
 
-APPS = ["dashboard", "planning", "diagnosis", "analysis", "imports", "records"]
+APPS = ["api", "dashboard", "planning", "diagnosis", "analysis", "imports", "records"]
 
 urlpatterns = [
     *site_patterns,
     path("", include("maintenance.project.views")),
+    path("api/v1/", api_urls()),
     path("d/<int:depot_id>/", include("depots.urls")),
-    *(
-        path("d/<int:depot_id>/", include(f"maintenance.{app}.urls"))
-        for app in APPS
-        if __import__("importlib.util").util.find_spec(f"maintenance.{app}.urls")
-    ),
+    *(path("d/<int:depot_id>/", include(f"maintenance.{app}.urls")) for app in APPS),
 ]

@@ -5,7 +5,7 @@ included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), and
 `DIMENSIONS` (an id, or None for "unassigned").
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -75,6 +75,13 @@ def select(
         else:
             records = records.filter(**{key: value})
     return records
+
+
+def records_by_id(ids: Sequence[int]) -> list[Record]:
+    """A page of records with their names. Sorting the ids alone first stays inside an index."""
+    names = [name for name in DIMENSIONS if name != "model"]
+    records = Record.with_voided.select_related(*names).in_bulk(ids)
+    return [records[pk] for pk in ids if pk in records]
 
 
 def query_string(selection: Selection) -> str:

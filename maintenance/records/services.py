@@ -29,8 +29,11 @@ def add_records(depot: Depot, user: User | None, rows: Iterable[Values]) -> list
     """Store all of the rows or none. `content` may be text."""
     with depot.writing():
         records = [Record(depot=depot, created_by=user, **_resolved(depot, row)) for row in rows]
-        for record in records:
-            _check(record, depot)
+        for place, record in enumerate(records, start=1):
+            try:
+                _check(record, depot)
+            except Refusal as refusal:
+                raise Refusal(f"#{place}: {refusal}" if len(records) > 1 else refusal) from None
         Record.objects.bulk_create(records, batch_size=500)
         depot.touch(only_added=True)
     return records
@@ -122,7 +125,7 @@ def _check(record: Record, depot: Depot) -> None:
         raise Refusal(_("The date %s is too long ago to be right.") % record.date)
     if any(isinstance(v, Named) and v.depot_id != depot.pk for v in record.values().values()):
         raise Refusal(_("A record can use only its own depot's names."))
-    if record.subgroup and record.subgroup.team != record.team:
+    if record.subgroup and record.subgroup.team_id != record.team_id:
         raise Refusal(_("The subgroup “%s” belongs to another team.") % record.subgroup)
     if record.hours is not None and not 0 <= record.hours <= MAX_HOURS:
         raise Refusal(_("Labour hours must be between 0 and %d.") % MAX_HOURS)

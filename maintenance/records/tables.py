@@ -7,8 +7,7 @@ from django_tables2.rows import BoundRows
 
 from depots.listing import NumberColumn
 from maintenance.records.models import Record
-
-NAMES = ("locomotive", "component", "team", "subgroup", "content")
+from maintenance.records.selection import records_by_id
 
 
 def _by_name(field: str) -> tables.Column:
@@ -35,10 +34,8 @@ class RecordTable(tables.Table):
 
     @property
     def paginated_rows(self) -> BoundRows:
-        """Sorting ids alone stays inside an index; only the page's own records are then read."""
         ids = list(self.page.object_list.data.values_list("pk", flat=True))
-        records = Record.with_voided.select_related(*NAMES).in_bulk(ids)
-        return BoundRows([records[pk] for pk in ids if pk in records], self)
+        return BoundRows(records_by_id(ids), self)
 
     def render_content(self, record: Record) -> str:
         return Truncator(record.content).chars(80)
