@@ -20,6 +20,8 @@ def clean_name(text: str) -> str:
 
 def name_key(text: str) -> str:
     """What two spellings of one name share, whatever their letter case, width and spaces."""
+    if 3 < len(text) <= KEY_LENGTH and text.isascii() and text.isprintable() and " " not in text:
+        return text.lower()  # most tickets, of which an import may have a million
     key = _fold(clean_name(text))
     if len(key) <= KEY_LENGTH:
         return key
