@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Model, ProtectedError, RestrictedError
+from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -16,7 +16,7 @@ from depots.names import clean_name, name_key
 
 def save_name(item: Named, user: User | None) -> None:
     """Create or change a name. Its old spelling stays as an alias, so old files still match."""
-    depot, names = item.depot, type(item).objects
+    depot, names = item.depot, _kind(item)
     item.name = clean_name(item.name)
     if not item.name:
         raise Refusal(_("That name would be read as empty."))
@@ -54,7 +54,7 @@ def merge_names(source: Named, target: Named, user: User | None) -> None:
         raise Refusal(_("Choose another name of the same kind; for a subgroup, in the same team."))
     try:
         with depot.writing():
-            if type(source).objects.of(depot).filter(pk__in=[source.pk, target.pk]).count() < 2:
+            if _kind(source).of(depot).filter(pk__in=[source.pk, target.pk]).count() < 2:
                 raise Refusal(_("Someone merged this name into another meanwhile."))
             _merge(source, target)
             if isinstance(target, Locomotive) and runs_backward(target):
@@ -72,24 +72,24 @@ def merge_names(source: Named, target: Named, user: User | None) -> None:
 
 def delete_name(item: Named, user: User | None) -> None:
     with item.depot.writing():
-        try:
-            if is_in_use(item):
-                raise ProtectedError("", set())
-            subject = str(item)
-            type(item).objects.filter(merged_into=item).delete()
-            item.delete()
-        except (ProtectedError, RestrictedError):
-            raise Refusal(_("“%s” is in use. Deactivate or merge it instead.") % item) from None
-        audit(item.depot, user, gettext_noop("Deleted an unused name"), subject)
+        if _is_in_use(item):
+            raise Refusal(_("“%s” is in use. Deactivate or merge it instead.") % item)
+        _kind(item).filter(merged_into=item).delete()
+        item.delete()
+        audit(item.depot, user, gettext_noop("Deleted an unused name"), item)
         item.depot.touch()
 
 
-def is_in_use(item: Named) -> bool:
+def _is_in_use(item: Named) -> bool:
     return any(
         model._base_manager.filter(**{field: item}).exists()
         for model, field in _references(item)
         if field != "merged_into"
     )
+
+
+def _kind(item: Named) -> Any:
+    return type(item).objects
 
 
 def _scope(item: Named) -> dict[str, Any]:

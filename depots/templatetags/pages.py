@@ -18,7 +18,7 @@ def depot_url(context: template.Context, name: str, *args: Any) -> str:
 
 @register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "—" if share is None or share == "" else f"{share:.{decimals}%}"  # type: ignore[comparison-overlap]
+    return "—" if share is None or share == "" else f"{share:.{decimals}%}"
 
 
 @register.filter

@@ -20,7 +20,11 @@ def issue_token(access: Access, name: str, *, may_write: bool) -> str:
     secret = f"rh_{secrets.token_urlsafe(32)}"
     with access.depot.writing():
         Token.objects.create(
-            depot=access.depot, user=access.user, name=name, may_write=may_write, digest=digest(secret)
+            depot=access.depot,
+            user=access.user,
+            name=name,
+            may_write=may_write,
+            digest=digest(secret),
         )
         audit(access.depot, access.user, gettext_noop("Created an API token"), name)
     return secret

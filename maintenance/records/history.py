@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from maintenance.records.models import VALUE_FIELDS, Form, Record, RecordValues
+from maintenance.records.models import Form, Record, RecordValues
 
 
 def readable(values: RecordValues) -> dict[str, Any]:
@@ -12,8 +12,8 @@ def readable(values: RecordValues) -> dict[str, Any]:
     shown["fault"] = _("Fault") if values.fault else _("No fault")
     shown["form"] = Form(values.form).label if values.form else ""
     return {
-        Record._meta.get_field(name).verbose_name: "—" if shown[name] in (None, "") else shown[name]  # type: ignore[union-attr]
-        for name in VALUE_FIELDS
+        str(field.verbose_name): "—" if shown[field.name] in (None, "") else shown[field.name]
+        for field in RecordValues._meta.fields
     }
 
 

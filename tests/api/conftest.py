@@ -8,7 +8,9 @@ from maintenance.api.tokens import issue_token
 class Caller:
     def __init__(self, secret):
         self.secret = secret
-        self.client = Client(headers={"authorization": f"Bearer {secret}"}, enforce_csrf_checks=True)
+        self.client = Client(
+            headers={"authorization": f"Bearer {secret}"}, enforce_csrf_checks=True
+        )
 
     def get(self, path, **query):
         return self.client.get(f"/api/v1{path}", query)

@@ -10,7 +10,9 @@ CHECKS = (
 )
 
 
-def test_generated_requests_get_only_documented_answers(live_server, paper, admin, api_of, tmp_path):
+def test_generated_requests_get_only_documented_answers(
+    live_server, paper, admin, api_of, tmp_path
+):
     caller = api_of(admin)
     caller.post("/orders", request_id="d", locomotive="DF4B-1001", description="Leak")
     run = subprocess.run(

@@ -31,12 +31,17 @@ def test_a_reading_token_cannot_write(admin, api_of):
 def test_a_token_is_shown_once_and_stored_hashed(depot, staff, client_of, client):
     browser, url = client_of(staff), reverse("tokens:list", args=[depot.pk])
     secret = browser.post(url, {"name": "ERP"}).context["secret"]
-    assert client.get("/api/v1/paths", headers={"authorization": f"Bearer {secret}"}).status_code == 200
+    assert (
+        client.get("/api/v1/paths", headers={"authorization": f"Bearer {secret}"}).status_code
+        == 200
+    )
     assert secret not in browser.get(url).text
     assert secret not in str(list(Token.objects.values()))
 
 
-def test_a_token_is_revoked_by_its_owner_or_an_admin_only(depot, staff, dispatcher, admin, api_of, client_of):
+def test_a_token_is_revoked_by_its_owner_or_an_admin_only(
+    depot, staff, dispatcher, admin, api_of, client_of
+):
     caller = api_of(staff)
     url = reverse("tokens:revoke", args=[depot.pk, Token.objects.get().pk])
     assert client_of(dispatcher).post(url).status_code == 404

@@ -92,7 +92,10 @@ def _report(request: ApiRequest, selection: Selection, overrides: Overrides) -> 
 
 @router.get("/paths", response=answers(PathsOut))
 def paths(
-    request: ApiRequest, selection: Query[Selection], factors: Query[Overrides], paging: Query[Paging]
+    request: ApiRequest,
+    selection: Query[Selection],
+    factors: Query[Overrides],
+    paging: Query[Paging],
 ) -> dict[str, Any]:
     """The frequent repair paths, best first."""
     report = _report(request, selection, factors)
@@ -100,7 +103,9 @@ def paths(
 
 
 @router.get("/tree", response=answers(TreeOut))
-def tree(request: ApiRequest, selection: Query[Selection], factors: Query[Overrides]) -> JsonResponse:
+def tree(
+    request: ApiRequest, selection: Query[Selection], factors: Query[Overrides]
+) -> JsonResponse:
     """The whole tree, with the gains at its root."""
     # Sent as it is: checking tens of thousands of nodes against the schema costs seconds.
     return JsonResponse(RepairTree(_report(request, selection, factors)).as_json())
