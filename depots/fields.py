@@ -52,7 +52,7 @@ class Picker(forms.Select):
 class NameField(forms.ModelChoiceField):
     """Picks one of a depot's teams, components, locomotives and so on. Use in a `DepotForm`."""
 
-    widget = Picker
+    widget: Any = Picker
 
     def __init__(self, model: type[Named], *, inactive_too: bool = False, **kwargs: Any) -> None:
         kwargs.setdefault("label", model._meta.verbose_name)

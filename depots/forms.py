@@ -92,14 +92,18 @@ class LocomotiveForm(NameForm):
 
 
 def name_form(model: type[Named]) -> Any:
-    special = {Subgroup: SubgroupForm, LocomotiveModel: ModelNameForm, Locomotive: LocomotiveForm}
-    return forms.modelform_factory(model, special.get(model, NameForm))  # type: ignore[call-overload]
+    special: dict[Any, Any] = {
+        Subgroup: SubgroupForm,
+        LocomotiveModel: ModelNameForm,
+        Locomotive: LocomotiveForm,
+    }
+    return forms.modelform_factory(model, special.get(model, NameForm))
 
 
 class MergeForm(forms.Form):
     def __init__(self, *args: Any, source: Named, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         model = type(source)
-        others = model.objects.of(source.depot).exclude(pk=source.pk)
+        others: Any = model.objects.of(source.depot).exclude(pk=source.pk)
         self.fields["target"] = field = NameField(model, label=_("Merge into"))
         field.offer(others.filter(team=source.team) if isinstance(source, Subgroup) else others)

@@ -68,7 +68,8 @@ def grouped(records: QuerySet, fields: Sequence[str], **totals: Any) -> Ints:
 
 
 def names_of(attribute: str, ids: Iterable[int]) -> dict[int, str]:
-    wanted, names = sorted(set(ids)), {}
+    wanted = sorted(set(ids))
+    names: dict[int, str] = {}
     for start in range(0, len(wanted), _IDS_PER_QUERY):
         batch = DIMENSIONS[attribute].objects.filter(pk__in=wanted[start : start + _IDS_PER_QUERY])
         names.update(batch.order_by().values_list("pk", "name"))

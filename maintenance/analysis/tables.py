@@ -19,6 +19,11 @@ from maintenance.records.selection import records_url
 ARROW = mark_safe(' <span class="step-arrow">→</span> ')
 
 
+def step_names(path: RepairPath) -> list[str]:
+    names = [name or gettext("unassigned") for name in path.steps.values()]
+    return names or [gettext("All records")]
+
+
 def denominator_words(report: PathReport, path: RepairPath) -> str:
     basis = report.factors.basis
     if basis is Basis.BUSIEST:
@@ -143,7 +148,10 @@ class PathTable(_PathRows):
         return format_html_join(
             "",
             '<span class="usual"><span title="{0}">{0}</span> <b>×{1}</b></span>',
-            ((Truncator(name).chars(200), intcomma(count)) for name, count in record.contents),
+            (
+                (Truncator(name or "").chars(200), intcomma(count))
+                for name, count in record.contents
+            ),
         )
 
 

@@ -33,7 +33,7 @@ class TokenAuth(HttpBearer):
 api = NinjaAPI(
     title="Roundhouse",
     version="1",
-    description="A token acts as its user, in its depot. Make one under API tokens in the user menu.",
+    description="A token acts as its user, in its depot. Make one from the user menu.",
     urls_namespace="api",
     auth=TokenAuth(),
     # Swagger UI would otherwise ask a public server to validate the schema.
@@ -58,7 +58,7 @@ for kind, code in ((PermissionDenied, 403), (Refusal, 409), (ValidationError, 42
 
 def api_urls() -> Any:
     """Tokens take the place of signing in, and the documentation holds no data."""
-    urls = api.urls
+    urls: Any = api.urls
     for pattern in urls[0]:
         login_not_required(pattern.callback)
     return urls

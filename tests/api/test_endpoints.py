@@ -91,8 +91,9 @@ def test_a_defect_goes_through_its_steps_under_the_same_roles(paper, staff, disp
         return api.post("/orders/1/steps", step={"action": action, "edition": edition, **values})
 
     assert step(worker, "assign_team", team="台车").status_code == 403
-    assert step(boss, "assign_team", team="台车", edition=0).status_code == 409
+
     assert step(boss, "assign_team", team="台车").json()["state"] == "assigned"
+    assert step(boss, "hold", reason="No seal", edition=1).status_code == 409
     assert step(boss, "hold", reason="No seal").json()["state"] == "held"
     step(boss, "resume")
     step(boss, "assign_subgroup", subgroup="辅件组")

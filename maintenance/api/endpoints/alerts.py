@@ -34,7 +34,7 @@ def list_alerts(
     return page | {"items": [as_json(alert) for alert in page["items"]]}
 
 
-@router.post("/alerts/{int:pk}/acknowledge", response=answers(AlertOut))
+@router.post("/alerts/{pk}/acknowledge", response=answers(AlertOut))
 def acknowledge_alert(request: ApiRequest, pk: int) -> dict[str, Any]:
     alert = get_object_or_404(Alert, depot=request.auth.depot, pk=pk)
     acknowledge(request.auth, [alert.pk])

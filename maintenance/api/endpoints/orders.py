@@ -211,12 +211,12 @@ def schedule_repair(request: ApiRequest, body: NewRepair) -> WorkOrder:
     return services.schedule_repair(access, locomotive, level, body.date)
 
 
-@router.get("/orders/{int:number}", response=answers(OrderOut))
+@router.get("/orders/{number}", response=answers(OrderOut))
 def get_order(request: ApiRequest, number: int) -> WorkOrder:
     return get_object_or_404(WorkOrder, depot=request.auth.depot, number=number)
 
 
-@router.post("/orders/{int:number}/steps", response=answers(OrderOut))
+@router.post("/orders/{number}/steps", response=answers(OrderOut))
 def take_step(request: ApiRequest, number: int, body: StepIn) -> WorkOrder:
     order = get_order(request, number)
     order.edition = body.step.edition

@@ -114,12 +114,12 @@ def add_records(request: ApiRequest, body: NewRecords) -> dict[str, Any]:
     return {"ids": ids, "repeated": False}
 
 
-@router.get("/records/{int:pk}", response=answers(RecordOut))
+@router.get("/records/{pk}", response=answers(RecordOut))
 def get_record(request: ApiRequest, pk: int) -> Record:
     return get_object_or_404(Record.with_voided, depot=request.auth.depot, pk=pk)
 
 
-@router.put("/records/{int:pk}", response=answers(RecordOut))
+@router.put("/records/{pk}", response=answers(RecordOut))
 def correct_record(request: ApiRequest, pk: int, body: Correction) -> Record:
     access, record = request.auth, get_record(request, pk)
     record.edition = body.edition
@@ -128,7 +128,7 @@ def correct_record(request: ApiRequest, pk: int, body: Correction) -> Record:
         return services.correct_record(record, access.user, values, body.reason)
 
 
-@router.post("/records/{int:pk}/void", response=answers(RecordOut))
+@router.post("/records/{pk}/void", response=answers(RecordOut))
 def void_record(request: ApiRequest, pk: int, body: Change) -> Record:
     record = get_record(request, pk)
     record.edition = body.edition

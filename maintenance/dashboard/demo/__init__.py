@@ -15,6 +15,7 @@ from depots.people import grant_role
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import Factors, save_profile
 from maintenance.analysis.trees import RepairTree
+from maintenance.dashboard.alerts.services import check_alerts
 from maintenance.dashboard.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
 
@@ -61,4 +62,6 @@ def load_demo(language: str, password: str) -> Depot:
         ):
             if find_spec(f"maintenance.{name}.demo"):
                 import_module(f"maintenance.{name}.demo").load_demo(depot, who, language)
+    depot.refresh_from_db()
+    check_alerts(depot)
     return depot
