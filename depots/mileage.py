@@ -56,8 +56,10 @@ class Odometer:
 def odometers(depot: Depot) -> defaultdict[int, Odometer]:
     swaps = defaultdict(list)
     changes = MeterChange.objects.filter(locomotive__depot=depot)
-    for locomotive, *swap in changes.values_list("locomotive", "date", "old_km", "new_km"):
-        swaps[locomotive].append(Swap(*swap))
+    for locomotive, day, old_km, new_km in changes.values_list(
+        "locomotive", "date", "old_km", "new_km"
+    ):
+        swaps[locomotive].append(Swap(day, old_km, new_km))
     return defaultdict(Odometer, {key: Odometer(each) for key, each in swaps.items()})
 
 

@@ -49,8 +49,8 @@ def repeat_faults(locomotive: Locomotive, since: dt.date) -> list[Repeat]:
     """Components that failed again within REPEAT_DAYS. Two faults on one day are one visit."""
     depot, chosen = locomotive.depot, {"locomotive": locomotive.pk, "fault": True, "from": since}
     days = defaultdict(list)
-    for component, day in select(depot, chosen).values_list("component", "date"):
-        days[component].append(day)
+    for key, day in select(depot, chosen).values_list("component", "date"):
+        days[key].append(day)
     found = []
     for component in Component.objects.of(depot).filter(pk__in=days.keys() - {None}):
         own = sorted(days[component.pk])

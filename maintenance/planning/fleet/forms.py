@@ -52,7 +52,7 @@ class RuleForm(DepotModelForm):
         self.fields["model"] = OpenNameField(LocomotiveModel, self.depot)
         self.fields["level"] = OpenNameField(Level, self.depot)
         if self.instance.pk:
-            self.initial |= {"model": self.instance.model.name, "level": self.instance.level.name}
+            self.initial.update(model=self.instance.model.name, level=self.instance.level.name)
             # Pointing a rule at another level would strand the repairs recorded under this one.
             self.fields["model"].disabled = self.fields["level"].disabled = True
         else:
@@ -117,7 +117,7 @@ class SettingsForm(forms.ModelForm):
                     initial=x,
                 )
 
-    def x_rows(self) -> list[tuple[str, list[forms.BoundField]]]:
+    def x_rows(self) -> list[tuple[Any, list[forms.BoundField]]]:
         return [(row.label, [self[f"x_{row}_{route}"] for route in Grade]) for row in Grade]
 
     def clean(self) -> None:

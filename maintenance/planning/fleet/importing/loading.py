@@ -263,7 +263,7 @@ class _Loader:
 
     def _known(self, model: type[Named]) -> dict[str, Any]:
         """By key, with each alias leading to the name that it was merged into."""
-        by_id = {each.pk: each for each in model.objects.filter(depot=self.depot)}
+        by_id: dict[int, Any] = {each.pk: each for each in model.objects.filter(depot=self.depot)}
         return {each.key: by_id[each.merged_into_id or each.pk] for each in by_id.values()}
 
     def _obtain(self, model: type[Named], names: Names) -> list[Any]:
