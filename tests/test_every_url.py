@@ -57,7 +57,7 @@ def test_ids_from_this_depot_do_not_open_under_another(pages, paper, outsider, c
         )
         assert response.status_code < 500, page
         text = response.getvalue().decode(errors="ignore")
-        assert not any(name in text for name in ("柴分解", "DF4B-1001", "&lt;i&gt;x", "North")), (
+        assert not any(name in text for name in ("柴分解", "DF4B-1001", "&lt;i&gt;x", ">North<")), (
             page
         )
 

@@ -1,8 +1,5 @@
 """The demo: a simulated depot, and the paper's example as a second one."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 import numpy as np
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -17,7 +14,11 @@ from maintenance.analysis.profiles import Factors, save_profile
 from maintenance.analysis.trees import RepairTree
 from maintenance.dashboard.alerts.services import check_alerts
 from maintenance.dashboard.demo.history import create_fleet, simulate_records
+from maintenance.diagnosis import demo as diagnosis_demo
 from maintenance.imports.services import import_columns, import_file
+from maintenance.planning.fleet import demo as fleet_demo
+from maintenance.planning.orders import demo as orders_demo
+from maintenance.planning.plan import demo as plan_demo
 
 DEMO_USERS = {
     "dispatcher": _("Dispatcher"),
@@ -54,14 +55,10 @@ def load_demo(language: str, password: str) -> Depot:
         )
         import_file(paper, users["dispatcher"], settings.EXAMPLES_DIR / "paper_example.csv")
 
-        for name, who in (
-            ("planning.fleet", users["admin"]),
-            ("planning.orders", users),
-            ("planning.plan", users["dispatcher"]),
-            ("diagnosis", users["dispatcher"]),
-        ):
-            if find_spec(f"maintenance.{name}.demo"):
-                import_module(f"maintenance.{name}.demo").load_demo(depot, who, language)
+        fleet_demo.load_demo(depot, users["admin"], language)
+        orders_demo.load_demo(depot, users, language)
+        plan_demo.load_demo(depot, users["dispatcher"], language)
+        diagnosis_demo.load_demo(depot, users["dispatcher"], language)
     depot.refresh_from_db()
     check_alerts(depot)
     return depot
