@@ -67,7 +67,7 @@ class OrderTable(tables.Table):
 
 
 class StayTable(tables.Table):
-    locomotive = tables.Column(order_by=("locomotive__key", "came_in_at"))
+    locomotive = tables.Column(order_by=("locomotive__key", "came_in_at"), attrs=ONE_LINE)
     order = tables.Column(linkify=True, order_by="order__number")
     came_in_at = _moment()
     released_at = _moment()

@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from depots.access import access_to
+from depots.catalogue import merge_names
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
 from maintenance.planning.orders import services
@@ -210,3 +211,13 @@ def test_another_depot_is_out_of_reach(shop, other_depot, outsider):
         services.release(stranger, shop.locomotive)
     own = Locomotive.objects.obtain(other_depot, "1")
     assert services.raise_order(stranger, own, "x").number == 1
+
+
+def test_an_order_follows_its_names_through_a_merge(shop):
+    order = shop.working()
+    merge_names(shop.diesel, shop.running_gear, None)
+    merge_names(shop.engine, shop.bogie, None)
+    services.close(shop.worker, order, Outcome(True, "换垫"))
+    record = shop.records().get()
+    assert (record.team, record.component) == (shop.running_gear, shop.bogie)
+    assert (record.subgroup.name, record.subgroup.team) == ("底部组", shop.running_gear)

@@ -4,6 +4,7 @@ import io
 import openpyxl
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from maintenance.planning.orders import board, services
 from maintenance.planning.orders.models import State, Stay, WorkOrder
@@ -233,3 +234,18 @@ def test_each_team_gets_its_own_sheets(shop, client):
         shop.diesel,
         shop.running_gear,
     }
+
+
+def test_a_poll_gets_nothing_while_the_board_is_unchanged(shop, client, monkeypatch):
+    shop.raised()
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    poll = {"stamp": client.get(url(shop, "board")).context["stamp"]}
+    assert client.get(url(shop, "board"), poll, headers={"hx-request": "true"}).status_code == 204
+
+
+def test_the_checklist_points_out_a_fault_that_has_its_own_order(shop, client):
+    address = shop.in_shop().get_absolute_url()
+    assert "Already reported" not in client.get(address).text
+    shop.raised()
+    assert client.get(address).text.count("Already reported") == 1
