@@ -31,7 +31,8 @@ class Depot(models.Model):
     time_zone = models.CharField(_("Time zone"), max_length=64, default=site_time_zone)
     simulated = models.BooleanField(default=False)
     revision = models.CharField(max_length=16, default=new_revision, editable=False)
-    # Stays the same while records are only added, so a cache can catch up from the newest ids.
+    # Stays the same while each change adds a record or a version of one, so that a cache can
+    # catch up from the newest ids.
     rewrite_revision = models.CharField(max_length=16, default=new_revision, editable=False)
 
     objects = DepotQuerySet.as_manager()

@@ -1,5 +1,6 @@
 """Settings. Everything a site may change comes from the environment: see docs/operations.md."""
 
+import gc
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,9 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from maintenance.project.secret import stored_secret_key
+
+# At Python's default of 700, pages that build many small objects spend half their time collecting.
+gc.set_threshold(50_000)
 
 env = environ.Env()
 

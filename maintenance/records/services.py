@@ -108,7 +108,7 @@ def _save_change(
     record.edition += 1
     record.save()
     audit(record.depot, user, _AUDITED[action], record)
-    record.depot.touch()
+    record.depot.touch(only_added=True)
 
 
 def _resolved(depot: Depot, values: Values) -> dict[str, Any]:

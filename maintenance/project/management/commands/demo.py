@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from depots.commands import text_table
 from maintenance.dashboard.demo import DEMO_USERS, load_demo
+from maintenance.project import locks
 from maintenance.project.management.commands import serve
 
 
@@ -37,6 +38,7 @@ class Command(serve.Command):
             raise CommandError(
                 "Run this as `roundhouse demo`, which keeps it apart from real data."
             )
+        locks.refuse_while_serving()
         language = "en" if options["language"] == "en" else "zh-hans"
         translation.activate(language)
         self.stdout.write(_("Simulating a depot…"))
