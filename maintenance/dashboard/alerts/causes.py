@@ -13,11 +13,11 @@ from maintenance.analysis.counts import names_of
 from maintenance.analysis.forecasts.rising import rising_paths
 from maintenance.analysis.forecasts.snapshot import snapshot_of
 from maintenance.dashboard.alerts.repeats import repeats
+from maintenance.dashboard.limits import pressing_limits
 from maintenance.dashboard.models import Alert, Kind
-from maintenance.planning.fleet.status import DueItem, Standing, standings
+from maintenance.planning.fleet.status import Standing, standings
 from maintenance.planning.orders import figures
 from maintenance.planning.plan import capacity
-from maintenance.scheduling.due import Status
 
 # Many stale meters have one cause, that nobody entered the readings, so they share one alert.
 WHOLE_FLEET = "fleet"
@@ -31,7 +31,7 @@ def find_causes(depot: Depot) -> list[Alert]:
     for alert in Alert.objects.open().filter(depot=depot):
         already[alert.kind][alert.cause] = alert
     found = [
-        *_limits(fleet),
+        *_limits(depot, fleet),
         *_rising_paths(depot, already[Kind.RISING]),
         *_teams_over_capacity(depot, today, already[Kind.CAPACITY]),
         *_repeat_faults(depot, today, [each.locomotive for each in fleet], already[Kind.REPEAT]),
@@ -50,33 +50,17 @@ def _iso(day: dt.date | None) -> str | None:
     return day.isoformat() if day else None
 
 
-def pressing_limits(fleet: list[Standing]) -> list[DueItem]:
-    """One level for each locomotive that has to come in: the overdue by W, then the rest by date.
-
-    Of several overdue levels it is the highest, whose repair resets the others. Of several near
-    ones it is the first to be reached.
-    """
-    overdue, near = [], []
-    for standing in fleet:
-        if passed := [item for item in standing.items if item.due.status is Status.OVERDUE]:
-            overdue.append(max(passed, key=lambda item: item.rule.rank))
-        elif soon := [item for item in standing.items if item.due.status is Status.SOON]:
-            near.append(min(soon, key=_nearness))
-    return sorted(overdue, key=DueItem.urgency) + sorted(near, key=_nearness)
-
-
-def _nearness(item: DueItem) -> tuple[int, int]:
-    return (item.due.expected_date or dt.date.max).toordinal(), -item.rule.rank
-
-
-def _limits(fleet: list[Standing]) -> Iterator[Alert]:
-    for item in pressing_limits(fleet):
-        due, passed = item.due, item.due.status is Status.OVERDUE
+def _limits(depot: Depot, fleet: list[Standing]) -> Iterator[Alert]:
+    for pressing in pressing_limits(depot, fleet):
+        if pressing.is_seen_to:
+            continue
+        item, due, passed = pressing.item, pressing.item.due, pressing.is_overdue
+        expected = (due.expected_date or dt.date.max).toordinal()
         yield Alert(
             kind=Kind.OVERDUE if passed else Kind.NEAR,
             cause=_cause(item.locomotive.pk, item.rule.level_id),
             locomotive=item.locomotive,
-            weight=round(item.priority.w or 0, 2) if passed else -_nearness(item)[0],
+            weight=round(item.priority.w or 0, 2) if passed else -expected,
             evidence={
                 "locomotive": item.locomotive.name,
                 "level": due.rule.level,

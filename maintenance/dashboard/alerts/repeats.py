@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import betainc
 
 from maintenance.analysis.forecasts.snapshot import Snapshot
+from maintenance.dashboard.reliability.distances import moments
 
 WINDOW_DAYS = 30
 USUAL_DAYS = 365
@@ -17,7 +18,6 @@ MOST_CHANCE = 0.1
 OPEN_BY_CHANCE = 10
 # Faults' worth of "never repeats", so that a component with little history raises an alert.
 PRIOR_FAULTS = 10
-_DAY_BITS = 22  # enough for any date's ordinal
 
 
 class Repeat(NamedTuple):
@@ -50,12 +50,12 @@ def repeats(
         for name in ("day", "locomotive", "component", "team")
     )
     pairs = locomotive * (component.max() + 1) + component
-    moments, rows = np.unique(pairs << _DAY_BITS | day, return_index=True)
+    events, rows = np.unique(moments(pairs, day), return_index=True)
     day, locomotive, component, team, pairs = (
         column[rows] for column in (day, locomotive, component, team, pairs)
     )
-    window_start = np.searchsorted(moments, moments - WINDOW_DAYS)
-    earlier = np.arange(len(moments)) - window_start
+    window_start = np.searchsorted(events, events - WINDOW_DAYS)
+    earlier = np.arange(len(events)) - window_start
 
     ends = np.append(pairs[1:] != pairs[:-1], True)
     pair = np.cumsum(ends) - ends

@@ -84,10 +84,7 @@ def _limit(alert: Alert, facts: Facts) -> Wording:
 def _rising(alert: Alert, facts: Facts) -> Wording:
     ids = {attribute: pk for attribute, pk, _name in facts["steps"]}
     path = " → ".join(name or _("unassigned") for *_step, name in facts["steps"])
-    evidence = _(
-        "%(faults)d faults in %(days)d days, where the %(baseline_days)d days before would "
-        "suggest %(usual).1f."
-    )
+    evidence = _("%(faults)d faults in %(days)d days, against a usual %(usual).1f.")
     return Wording(
         _("Faults are rising: %s") % (path or _("All records")),
         evidence % facts,
@@ -103,7 +100,7 @@ def _rising(alert: Alert, facts: Facts) -> Wording:
 
 def _repeat(alert: Alert, facts: Facts) -> Wording:
     title = _("%(component)s failed again on %(locomotive)s") % facts
-    evidence = _("Faults on %(days_with_fault)d different days from %(from)s to %(to)s.") % facts
+    evidence = _("From %(from)s to %(to)s, faults on %(days_with_fault)d different days.") % facts
     order = {name: facts[name] for name in ("locomotive", "component")}
     return Wording(
         title,

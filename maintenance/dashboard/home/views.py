@@ -13,19 +13,20 @@ from depots.models import Depot, Membership, Reading, Role
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors
 from maintenance.analysis.tables import step_names
-from maintenance.dashboard.alerts.causes import pressing_limits
 from maintenance.dashboard.alerts.views import check_context
 from maintenance.dashboard.alerts.wording import limit_text
 from maintenance.dashboard.home.work import queues_of
+from maintenance.dashboard.limits import pressing_limits
 from maintenance.dashboard.models import Alert, Kind
+from maintenance.dashboard.reliability.forms import latest_record_day
 from maintenance.planning.fleet.models import CompletedRepair, Rule
-from maintenance.planning.fleet.status import DueItem, standings
+from maintenance.planning.fleet.status import standings
 from maintenance.planning.fleet.wording import status_tag
 from maintenance.planning.orders import figures
 from maintenance.records.selection import records_url, select
 
-MOST_ALERTS = 5
-MOST_DUE = 6
+MOST_ALERTS = 4
+MOST_DUE = 5
 MOST_PATHS = 5
 RECENT_DAYS = 7
 QUIET_DAYS = 14
@@ -41,7 +42,7 @@ class SetUpStep(NamedTuple):
 @depot_view(Role.STAFF)
 def home(request: DepotRequest, depot: Depot) -> HttpResponse:
     access, today = request.access, depot.today()
-    latest = select(depot, {}).order_by("-date").values_list("date", flat=True).first()
+    latest = latest_record_day(depot)
     has_rules = Rule.objects.filter(depot=depot).exists()
     week = {"fault": True, "from": today - dt.timedelta(RECENT_DAYS - 1), "to": today}
     context = {
@@ -81,24 +82,17 @@ def _alerts(access: Access) -> dict[str, Any]:
 def _due(depot: Depot) -> dict[str, Any]:
     fleet = standings(depot)
     counts = Counter(item.due.status.value for standing in fleet for item in standing.items)
-    shown = pressing_limits(fleet)[:MOST_DUE]
-    ordered = figures.open_orders(depot).scheduled()
-    orders = list(ordered.filter(locomotive__in=[item.locomotive for item in shown]))
-    return {"counts": dict(counts), "rows": [_due_row(item, orders) for item in shown]}
-
-
-def _due_row(item: DueItem, orders: list[Any]) -> dict[str, Any]:
-    enough = {
-        each.rule.level_id for each in item.standing.items if each.rule.rank >= item.rule.rank
-    }
-    covering = (o for o in orders if o.locomotive_id == item.locomotive.pk and o.level_id in enough)
-    return {
-        "locomotive": item.locomotive,
-        "level": item.due.rule.level,
-        "tag": status_tag(item.due.status),
-        "limit": limit_text(item.due.km_left, item.due.days_left),
-        "order": next(covering, None),
-    }
+    rows = [
+        {
+            "locomotive": item.locomotive,
+            "level": item.due.rule.level,
+            "tag": status_tag(item.due.status),
+            "limit": limit_text(item.due.km_left, item.due.days_left),
+            "order": order,
+        }
+        for item, order in pressing_limits(depot, fleet)[:MOST_DUE]
+    ]
+    return {"counts": dict(counts), "rows": rows}
 
 
 def _top_paths(depot: Depot, team: int | None) -> list[dict[str, Any]]:

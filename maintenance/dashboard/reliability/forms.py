@@ -1,0 +1,65 @@
+import datetime as dt
+from typing import Any
+
+from django import forms
+from django.core.validators import MinValueValidator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from depots.fields import DayInput, DepotForm, NameField
+from depots.models import Component, Depot, LocomotiveModel, Reading
+from maintenance.records.selection import select
+from maintenance.records.services import EARLIEST_DATE
+from maintenance.scheduling.due import add_months
+
+UNITS = {"km": _("km"), "days": _("days")}
+
+
+def latest_record_day(depot: Depot) -> dt.date | None:
+    return select(depot, {}).order_by("-date").values_list("date", flat=True).first()
+
+
+class DaysForm(DepotForm):
+    def __init__(self, data: Any, *, depot: Depot) -> None:
+        super().__init__(data, depot=depot)
+        for key, label in (("from", _("From")), ("to", _("To"))):
+            self.fields[key] = forms.DateField(
+                label=label,
+                required=False,
+                widget=DayInput,
+                validators=[MinValueValidator(EARLIEST_DATE)],
+            )
+
+    def clean(self) -> None:
+        first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
+        if first and last and first > last:
+            self.add_error("to", _("The last date comes before the first."))
+        elif first and first > self.depot.today():
+            self.add_error("from", gettext("The date %s is in the future.") % first)
+
+    def days(self) -> tuple[dt.date, dt.date]:
+        """By default twelve months, up to today or, in a log that has ended, its last record.
+
+        Days before the first record are left out: their km would pass for km without a fault.
+        """
+        first, last, today = self.cleaned_data["from"], self.cleaned_data["to"], self.depot.today()
+        latest = latest_record_day(self.depot) or today
+        ended = add_months(latest, 1) < today and (not first or first <= latest)
+        last = min(last or (latest if ended else today), today)
+        first = first or add_months(last.replace(day=1), -11)
+        earliest = select(self.depot, {}).order_by("date").values_list("date", flat=True).first()
+        return (max(first, earliest) if earliest and earliest <= last else first), last
+
+
+class LifeForm(DepotForm):
+    component = NameField(Component, inactive_too=True, required=False)
+    model = NameField(LocomotiveModel, inactive_too=True, required=False)
+    unit = forms.ChoiceField(label=_("Life in"), choices=UNITS)
+
+    def __init__(self, data: Any, *, depot: Depot) -> None:
+        data = data.copy()
+        self.unit_was_chosen = bool(data.get("unit"))
+        if not self.unit_was_chosen:
+            has_km = Reading.objects.filter(locomotive__depot=depot).exists()
+            data["unit"] = "km" if has_km else "days"
+        super().__init__(data, depot=depot)
