@@ -30,6 +30,14 @@ class Check:
         yield from table.notes
         if self.choices.fault_values and True not in faults.values:
             yield _("No row has any of the fault values, so no row counts as a fault.")
+        for name in ("team", "component"):
+            cells = self.parsed.rows.get(name)
+            # As when a sheet with merged cells was saved as CSV.
+            if cells and (empty := int((cells.codes == 0).sum())):
+                yield _("Rows with an empty “%(column)s”, which show as unassigned: %(count)d.") % {
+                    "column": self.choices.mapping[name],
+                    "count": empty,
+                }
         if unused := [text for text in table.headers if text not in self.choices.mapping.values()]:
             yield _("These columns are not used: %(columns)s.") % {"columns": ", ".join(unused)}
 

@@ -134,3 +134,11 @@ def test_the_table_lists_each_row_left_out(db, write):
     call_command("import_records", path, "--skip-bad-rows", stdout=out)
     assert "Line 3: " in out.getvalue() and "Line 4: " in out.getvalue()
     assert "\x1b" not in out.getvalue()
+
+
+def test_gaps_and_unused_columns_are_pointed_out(run_json, write):
+    path = write(HEADER + ",cost", "2026-09-01,A,T,,1,5", "2026-09-01,A,,,1,6")
+    assert run_json("import_records", path)["notes"] == [
+        "Rows with an empty “team”, which show as unassigned: 1.",
+        "These columns are not used: cost.",
+    ]
