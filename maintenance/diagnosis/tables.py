@@ -14,7 +14,6 @@ from maintenance.diagnosis.models import Finding, SavedModel
 from maintenance.diagnosis.work_orders import order_url
 from maintenance.mining.rules import Rule
 
-
 CONDITIONS = {"td": {"class": "conditions"}}
 NO_WRAP = {"td": {"class": "text-nowrap"}}
 

@@ -15,6 +15,7 @@ from maintenance.diagnosis.wording import condition_text, is_all_clear
 from maintenance.mining.tree import LEAF
 
 RULES_UNFOLDED = 12
+LEVELS_UNFOLDED = 4  # as many as fit across a page
 NAME_LENGTH = 13
 _UNIT = re.compile(r"\s*[(（][^(（]*[)）]$")
 
@@ -49,12 +50,14 @@ def draw_model(model: SavedModel, selected: int, **options: Any) -> Diagram:
         return Caption(_fitted_title(model, node), detail)
 
     best = book.nodes[:RULES_UNFOLDED].tolist()
+    short = [node for node in best if len(tree.path(node)) <= LEVELS_UNFOLDED]
+    tops = [step for node in best for step in tree.path(node)[:LEVELS_UNFOLDED]]
     return draw_tree(
         tree,
         title=model.name,
         weights=book.supports,
-        highlighted=on_paths_to([n for n in best if not is_all_clear(book.rule(n).label)]),
-        unfolded=on_paths_to([*best, selected]),
+        highlighted=on_paths_to([n for n in short if not is_all_clear(book.rule(n).label)]),
+        unfolded=on_paths_to([*tops, selected]),
         caption=caption,
         summary=lambda rows: _("Rows: %s") % intcomma(rows),
         selected=selected,

@@ -1,5 +1,6 @@
 """Class entropy and information gain, in bits."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +29,10 @@ def x_log_x(counts: NDArray) -> Floats:
     return counts * np.log2(np.where(counts > 0, counts, 1.0))
 
 
-def information(counts: NDArray) -> Floats:
-    """Rows times entropy, for class counts along the last axis."""
-    ones = np.ones(counts.shape[-1])
-    # A product with ones is several times faster than sum() along a short last axis.
-    return x_log_x(counts @ ones) - x_log_x(counts) @ ones
+def information(counts: NDArray, terms: Callable[[NDArray], Floats] = x_log_x) -> Floats:
+    """Rows times entropy, for class counts along the last axis. `terms` may be a look-up table."""
+    # Both sums are several times faster than sum() along a short last axis.
+    return terms(np.einsum("...k->...", counts)) - terms(counts) @ np.ones(counts.shape[-1])
 
 
 def entropy(counts: ArrayLike) -> Floats:

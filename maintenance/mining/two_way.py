@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maintenance.mining.decision_table import EMPTY
-from maintenance.mining.entropy import information
+from maintenance.mining.entropy import information, x_log_x
 from maintenance.mining.grouping import Floats, Ints, class_counts, renumber
 from maintenance.mining.routes import Routes
 from maintenance.mining.tree import LEAF, Choice, Level, Tree, best_attributes, grow_levels
@@ -72,6 +72,7 @@ class _Chooser:
         self.codes, self.places, self.labels = codes, places, labels
         self.sizes = codes.max(axis=1, initial=0).astype(int) + 1
         self.routes: list[tuple[int, int, int, int]] = []  # parent, side, first and last code
+        self.terms = x_log_x(np.arange(len(labels) + 1))
         self.depth = 0
         self.last_ids: Ints = np.array([-1])
         self.weak_runs = np.zeros(1, dtype=int)
@@ -84,7 +85,9 @@ class _Chooser:
         step = max(CELLS_PER_BATCH // len(level.rows), 1)
         labels = self.labels[level.rows]
         batches = [
-            _best_tests(self._parts(level, labels, slice(start, start + step)), level.counts)
+            _best_tests(
+                self._parts(level, labels, slice(start, start + step)), level.counts, self.terms
+            )
             for start in range(0, n_attributes, step)
         ]
         plain = np.concatenate([batch.plain for batch in batches]).T
@@ -156,14 +159,15 @@ class _Chooser:
             self.routes.append((node, 1, cut + 1, len(places) - 1))
 
 
-def _best_tests(parts: _Parts, node_counts: Ints) -> _Tests:
+def _best_tests(parts: _Parts, node_counts: Ints, terms: Floats) -> _Tests:
     starts, pairs, nodes, codes, counts, is_number, gaps = parts
     first, last, n_parts = starts[:-1], starts[1:] - 1, np.diff(starts)
     node_information = information(node_counts)
 
     def gain(one_side: Ints, in_nodes: Ints) -> Floats:
         other_side = node_counts.take(in_nodes, axis=0) - one_side
-        return node_information[in_nodes] - information(one_side) - information(other_side)
+        left = information(one_side, terms.take) + information(other_side, terms.take)
+        return node_information[in_nodes] - left
 
     # Each part but the last ends one test: the parts so far against the rest.
     so_far = counts.cumsum(axis=0)

@@ -147,7 +147,7 @@ def _percent(share: float | None) -> str | None:
 
 
 def _paragraphs(result: dict[str, Any]) -> Iterator[str]:
-    dropped = result["duplicates_dropped"]
+    dropped = result["duplicates_dropped"] or not result["duplicates"]
     ignored = (
         f"{item['name']} ({Why(item['why']).label})" if item["why"] else item["name"]
         for item in result["ignored"]
