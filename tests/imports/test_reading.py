@@ -33,6 +33,7 @@ def test_text_files_read_alike(delimiter, encoding, line_end):
         *[(word, "gbk") for word in ["柴油机", "台车", "轉向架", "更换轴箱弹簧", "是"]],
         *[(word, "cp1252") for word in ["Kühler", "électrique", "Größe", "won’t", "Ölpumpe"]],
         *[(word, "utf-8") for word in ["台车", "Kühler", "53 ℃, 81 µm", "✅", "Баве", "是"]],
+        *[(word, "utf-8") for word in ["Mië Fésâ-Leçvâvô", "Dépôt", "90°C", "DF4B型", "é", "§§ ±"]],
     ],
 )
 @pytest.mark.parametrize("plain_rows", [0, 9000])

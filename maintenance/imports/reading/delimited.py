@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -32,15 +33,16 @@ def detect_encoding(data: bytes) -> str:
     # Encodings differ only beyond ASCII, so the library judges from the first such line on.
     first = None if data.isascii() else _NON_ASCII.search(data)
     start = data.rfind(b"\n", 0, first.start()) + 1 if first else 0
-    match = from_bytes(
+    matches = from_bytes(
         data[start:],
         cp_isolation=list(ENCODINGS),
         steps=1,
         chunk_size=SAMPLE,
-        threshold=1.0,  # codes and symbols look like noise to it
+        threshold=math.inf,  # codes and symbols look like noise to it
         language_threshold=1.0,  # and English cells would outvote a few Chinese ones
         preemptive_behaviour=False,
-    ).best()
+    )
+    match = matches.best()
     if match is None:
         raise Refusal(
             _(
@@ -48,7 +50,8 @@ def detect_encoding(data: bytes) -> str:
                 "Save it as .xlsx or as CSV UTF-8."
             )
         )
-    return match.encoding
+    # Accents in UTF-8 are also valid GBK, but other text is hardly ever valid UTF-8 by chance.
+    return "utf_8" if any(other.encoding == "utf_8" for other in matches) else match.encoding
 
 
 def text_sheet(data: bytes, encoding: str, progress: Progress) -> Sheet:

@@ -1,6 +1,7 @@
 """Names, and words from a fixed list."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,7 +46,7 @@ def parse_names(
     names: list[str] = []
 
     def parse(text: str) -> int:
-        name = clean_name(text)
+        name = clean_name(unicodedata.normalize("NFC", text))
         if not name:
             if required:
                 raise BadCell(_("the cell is empty."))
