@@ -67,7 +67,7 @@ def _layout(bars: list[Bar]) -> dict[str, Any]:
             {
                 "middle": left + step * place + step // 2,
                 "y": y(bar.faults),
-                "label_y": y(top) - 8,
+                "label_y": BASE - 6 if "forecast" in bar.marks else y(top) - 8,
                 "label": f"{bar.faults:,.{0 if bar.url or bar.faults >= 10 else 1}f}",
                 "first": dt.date.fromordinal(bar.first),
                 "url": bar.url,

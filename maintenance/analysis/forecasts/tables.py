@@ -119,10 +119,10 @@ class WatchTable(tables.Table):
     expected = NumberColumn(_("Expected faults"), decimals=1)
     chance = ShareColumn(_("Chance of a fault"))
     component = tables.Column(_("Likeliest component"))
-    component_share = ShareColumn(_("Its share"))
+    component_share = tables.Column(_("Its share"), visible=False)
     recent_faults = NumberColumn()
     last_fault = tables.Column(_("Last fault"), attrs={"td": {"class": "text-nowrap"}})
-    reason = tables.Column(_("Why"), orderable=False)
+    reason = tables.Column(_("Why"), orderable=False, attrs={"th": {"class": "reason"}})
     inspect = tables.Column(
         _("Action"),
         accessor="locomotive_id",
@@ -131,7 +131,7 @@ class WatchTable(tables.Table):
         attrs={"cell": {"class": "d-print-none"}},
     )
 
-    value_recent_faults = value_last_fault = _bare
+    value_component = value_recent_faults = value_last_fault = _bare
 
     def __init__(self, watched: list[Watched], depot: Depot) -> None:
         self.depot = depot
@@ -140,6 +140,10 @@ class WatchTable(tables.Table):
             extra_columns=[("recent_faults", NumberColumn(gettext("Last %d days") % RECENT_DAYS))],
             order_by="rank",
         )
+
+    def render_component(self, record: Watched) -> str:
+        share = percent(record.component_share)
+        return format_html('{} <span class="hint">({})</span>', record.component, share)
 
     def render_recent_faults(self, record: Watched) -> str:
         url = faults_url(

@@ -78,7 +78,7 @@ def calibrate(expected: Floats, excess: Floats, actual: Ints, importance: Floats
         inside = np.clip(through, TAIL, 1 - TAIL) - np.clip(under, TAIL, 1 - TAIL)
         held = inside / np.maximum(through - under, 1e-12)
         # Aim high, since this past was fitted. The last term keeps a thin past near scale 1.
-        if weight @ (held - LEVEL - 0.02) + 1.5 * middle < 0:
+        if weight @ (held - LEVEL - 0.02) + 0.7 * middle < 0:
             low = middle
         else:
             high = middle

@@ -50,8 +50,10 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
         arrival = newcomer * np.float32(temper.starts * history.days[period] / YEAR)
         steps.append((period, fit.astype(np.float32), rows, move.astype(np.float32), arrival))
 
-    moments = np.empty((counts.shape[1], 2))
-    powers = _moments_ahead(rates, change, (history.days[0] + days) / 2)
+    ahead = expm(change * (history.days[0] + days) / 2)
+    # Not `ahead @ rates`: the ladder's top cuts off upward jumps, which would bias the mean low.
+    means = np.append(rungs * (1 - ahead[:-1, -1]), ahead[-1] @ rates)
+    mean, deviation = np.empty((2, counts.shape[1]))
     ones = np.ones(len(rates), np.float32)
     # Oldest units first, so that those not yet seen in a period are the tail of their block.
     order = np.argsort(-history.first_period, kind="stable")
@@ -66,21 +68,10 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
             seen = chances[: np.count_nonzero(first_period >= period)]
             seen *= (1 / (seen @ ones))[:, None]
             chances = chances @ move
-        moments[block] = chances @ powers
-    mean, square = moments.T
-    return mean, np.maximum(square - mean**2, 0)
-
-
-def _moments_ahead(rates: Floats, change: Floats, days: float) -> Floats:
-    """From each state, the mean and the mean square of the rate `days` later."""
-    from scipy.linalg import expm
-
-    move = expm(change * days)
-    mean = move @ rates
-    variance = move @ rates**2 - mean**2
-    # The top of the ladder cuts off upward jumps, which would drag the higher rates down.
-    mean[:-1] = rates[:-1] * (1 - move[:-1, -1])
-    return np.column_stack([mean, variance + mean**2])
+        mean[block] = chances @ means
+        deviation[block] = np.einsum("ij,ij->i", chances @ ahead, np.abs(rates - mean[block, None]))
+    # From the mean deviation, since rare jumps swell the true variance but not an 80% interval.
+    return mean, np.pi / 2 * deviation**2
 
 
 def _ladder(history: History, exposure: Floats) -> Floats:
