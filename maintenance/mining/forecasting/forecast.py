@@ -18,6 +18,7 @@ from maintenance.mining.forecasting.views import FIRST_WEIGHTS, Views, take_view
 
 PAST_WINDOWS = 12
 PAST_WINDOWS_WITH_CLUES = 24  # their many classes each need evidence
+FEWEST_UNITS_FOR_CLUES = 20
 FADE = 0.85  # what a past window counts for, against the one after it
 FIRST = np.array(list(FIRST_WEIGHTS.values()))
 
@@ -103,7 +104,9 @@ class Forecaster:
         """Forecast windows that ended by `as_of`, and see what would have done best."""
         # A young log has no room for full windows, so it practises on shorter ones.
         days = min(days, max((as_of - self.log.start + 1) // 4, 7))
-        most = PAST_WINDOWS_WITH_CLUES if self.log.visits else PAST_WINDOWS
+        fleet = np.count_nonzero(self.log.between(self.log.start, as_of))
+        use_clues = self.log.visits is not None and fleet >= FEWEST_UNITS_FOR_CLUES
+        most = PAST_WINDOWS_WITH_CLUES if use_clues else PAST_WINDOWS
         origins = range(as_of - days, self.log.start + days - 2, -min(days, 30))[:most]
         past = [(day, self._outlook(day, days)) for day in origins if self._has_faults(day)]
         if not past:
@@ -116,11 +119,11 @@ class Forecaster:
             [self.log.between(day + 1, day + days)[outlook.units] for day, outlook in past]
         )
         views = np.concatenate([outlook.views.expected for outlook in outlooks])
-        clues = np.hstack([outlook.clues for outlook in outlooks])
+        clues = np.hstack([outlook.clues for outlook in outlooks])[: None if use_clues else 0]
         unit = np.concatenate([outlook.units for outlook in outlooks])
         factors: list[Floats] = []
         # Weights and factors each assume the other, so a second round settles them.
-        for _ in range(2 if len(clues) else 1):
+        for _ in range(2 if use_clues else 1):
             adjusted = views * apply_factors(factors, clues)[:, None]
             weights = best_weights(adjusted, actual, importance, FIRST)
             # Clues tell which units get the faults, so each window's total is taken as given.

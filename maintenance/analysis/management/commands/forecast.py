@@ -5,13 +5,9 @@ from django.utils.translation import gettext as _
 
 from depots.commands import DepotCommand, text_table
 from maintenance.analysis.forecasts.arguments import add_forecast_arguments
-from maintenance.analysis.forecasts.expected import forecast_of
-from maintenance.analysis.forecasts.rows import ForecastRows
-from maintenance.analysis.forecasts.units import attributes_of
-from maintenance.analysis.forecasts.wording import cautions, interval_text
+from maintenance.analysis.forecasts.summary import forecast_summary
+from maintenance.analysis.forecasts.wording import interval_text
 from maintenance.analysis.profiles import label
-
-FIGURES = ("expected", "low", "high", "hours", "recent", "faults")
 
 
 class Command(DepotCommand):
@@ -22,26 +18,8 @@ class Command(DepotCommand):
         add_forecast_arguments(parser)
 
     def result(self, **options: Any) -> dict[str, Any]:
-        depot, by = self.depot(options["depot"]), options["by"]
-        result = forecast_of(depot, attributes_of(depot, by), options["days"], options["as_of"])
-        items = [
-            {
-                **({"steps": row["names"]} if by == "path" else row["names"]),
-                **{name: _short(row.get(name)) for name in FIGURES},
-                "contents": row["contents"],
-            }
-            for row in ForecastRows(result)
-        ]
-        return {
-            "by": by,
-            "as_of": result.as_of,
-            "from": result.first,
-            "to": result.last,
-            "days": result.days,
-            "thin": bool(result.is_thin),
-            "cautions": cautions(result),
-            "items": items,
-        }
+        depot = self.depot(options["depot"])
+        return forecast_summary(depot, options["by"], options["days"], options["as_of"])
 
     def describe(self, result: dict[str, Any]) -> str:
         if not result["items"]:
@@ -66,10 +44,3 @@ class Command(DepotCommand):
         ]
         title = _("Expected faults from %(from)s to %(to)s") % result
         return "\n".join([title, *result["cautions"], "", text_table(header, rows)])
-
-
-def _short(number: float | None) -> float | None:
-    if number is None:
-        return None
-    rounded = round(float(number), 6)
-    return int(rounded) if rounded.is_integer() else rounded
