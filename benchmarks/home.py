@@ -54,6 +54,7 @@ def add_fleet(depot):
 
 
 def timings(depot, client):
+    from django.core.cache import cache
     from django.urls import reverse
 
     from depots.models import Component, Locomotive
@@ -81,17 +82,18 @@ def timings(depot, client):
     work = {"One check for alerts": lambda: check_alerts(depot)}
     work |= {title: opening(name) for title, name in PAGES.items()}
     for title, each in work.items():
-        yield title, median_seconds(each, before=save), median_seconds(each)
+        yield title, [median_seconds(each, before=step) for step in (save, cache.clear, None)]
 
 
 def main(sizes):
     open_site()
     depots = [simulated_depot(size) for size in sizes]
-    print("| Records | Work | Just after a save (ms) | Nothing changed (ms) |\n|---|---|---|---|")
+    print("| Records | Work | After a new record (ms) | Cache emptied (ms) | Unchanged (ms) |")
+    print("|---|---|---|---|---|")
     for size, depot in zip(sizes, depots, strict=True):
         add_fleet(depot)
-        for title, after_save, again in timings(depot, admin_client()):
-            print(f"| {size:,} | {title} | {1000 * after_save:.0f} | {1000 * again:.0f} |")
+        for title, times in timings(depot, admin_client()):
+            print(f"| {size:,} | {title} | {' | '.join(f'{1000 * t:.0f}' for t in times)} |")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -69,7 +70,7 @@ class Alert(models.Model):
     def is_new(self) -> bool:
         return self.cleared_at is None and self.acknowledged_at is None
 
-    @property
+    @cached_property
     def wording(self) -> "Wording":
         from maintenance.dashboard.alerts.wording import word
 

@@ -21,7 +21,7 @@ def test_an_empty_depot_says_what_to_do_next(depot, admin, staff, home_of):
 
 def test_each_role_sees_its_own_work(shop, home_of):
     def queues(access):
-        return {each.title: each.count for each in home_of(access.user).context["queues"]}
+        return {each.title: each.total for each in home_of(access.user).context["queues"]}
 
     shop.raised()
     shop.assigned()
@@ -46,7 +46,7 @@ def test_a_locomotive_with_all_work_accepted_waits_for_release(shop, home_of):
 
 def test_what_is_due_offers_to_schedule_until_it_is_ordered(shop, home_of):
     page = home_of(shop.dispatcher.user)
-    assert page.context["due"]["counts"] == {"soon": 1, "ok": 2}
+    assert page.context["due"].counts == {"soon": 1, "ok": 2}
     assert "?locomotive=HXN5B-0001&amp;level=C1" in page.text
     shop.planned(shop.c2, 1)
     page = home_of(shop.dispatcher.user).text

@@ -78,7 +78,7 @@ def test_figures_open_their_records(two_months, staff, client_of):
         return client_of(staff).get(url).context["table"].paginator.count
 
     for rate in (two_months.whole.faults, two_months.months[1].faults, two_months.models[0].faults):
-        assert listed(rate.url) == rate.count
+        assert listed(rate.url) == rate.total
     assert listed(two_months.whole.unplanned.url) == 5  # two of them on one visit
 
 

@@ -15,7 +15,7 @@ TIMEOUT_SECONDS = 20
 
 def email_is_set_up() -> bool:
     # Django's own default is a mail server on this PC, which a depot never asked for.
-    return settings.is_overridden("EMAIL_HOST")
+    return settings.is_overridden("EMAIL_HOST")  # type: ignore[misc]
 
 
 def recipients(depot: Depot) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betainc
 
 from maintenance.analysis.forecasts.snapshot import Snapshot
-from maintenance.dashboard.reliability.distances import moments
+from maintenance.dashboard.ordinals import moments, rows_between
 
 WINDOW_DAYS = 30
 USUAL_DAYS = 365
@@ -34,14 +34,14 @@ def repeats(
     snapshot: Snapshot,
     today: dt.date,
     fleet: Collection[int],
-    already: Collection[tuple[int, int]] = (),
+    already: Collection[tuple[int | None, int]] = (),
 ) -> list[Repeat]:
     """`already` has the (locomotive, component) of open alerts, which stay while they repeat.
 
     Faults on one day count once: they are usually several lines of one repair.
     """
     now = today.toordinal()
-    year = slice(*np.searchsorted(snapshot.of_faults("day"), np.int32([now - USUAL_DAYS, now + 1])))
+    year = rows_between(snapshot.of_faults("day"), today - dt.timedelta(USUAL_DAYS), today)
     named = snapshot.of_faults("component")[year] > 0
     if not named.any():
         return []

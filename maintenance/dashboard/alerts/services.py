@@ -3,31 +3,22 @@
 import datetime as dt
 from collections.abc import Collection
 
-from django.db.models import Max, Q
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
 from depots.audit import audit
-from depots.models import AuditEntry, Depot, Reading, Role
+from depots.models import Depot, Role
 from maintenance.dashboard.alerts.causes import find_causes
+from maintenance.dashboard.marks import data_mark
 from maintenance.dashboard.models import Alert, AlertCheck
-from maintenance.planning.orders.models import Step
 
 # A cause that is back this soon is the same trouble: its alert reopens, acknowledged as it was.
 SAME_TROUBLE = dt.timedelta(days=7)
 # Whatever `data_mark` misses is found by then.
 CHECK_LASTS = dt.timedelta(minutes=5)
 _KEPT_CURRENT = ("locomotive_id", "team_id", "evidence", "weight")
-
-
-def data_mark(depot: Depot) -> str:
-    """Changes with the date, and with the records, mileage, rules and orders. Quick to read."""
-    newest = (
-        rows.aggregate(pk=Max("pk"))["pk"]
-        for rows in (AuditEntry.objects.filter(depot=depot), Reading.objects, Step.objects)
-    )
-    return " ".join(map(str, (depot.today(), depot.revision, *newest)))
 
 
 def last_check(depot: Depot) -> AlertCheck | None:

@@ -7,7 +7,9 @@ from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext, ngettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
@@ -58,36 +60,37 @@ class AlertFilter(DepotForm):
         return (
             alerts.alias(seen=Q(acknowledged_at__isnull=False))
             .select_related("acknowledged_by")
-            .order_by(first, *Alert._meta.ordering)
+            .order_by(first, "kind", "-weight", "pk")
         )
 
 
 class AlertTable(tables.Table):
-    kind = tables.TemplateColumn(
-        '<span class="tag tag-{{ record.wording.tone }}">{{ value }}</span>',
-        order_by=("kind", "-weight"),
-        verbose_name=_("Kind"),
-    )
-    alert = tables.TemplateColumn(
-        template_name="dashboard/alert_text.html", verbose_name=_("Alert"), orderable=False
-    )
+    kind = tables.Column(_("Kind"), order_by=("kind", "-weight"))
+    alert = tables.Column(_("Alert"), orderable=False, empty_values=())
     raised_at = tables.DateTimeColumn(verbose_name=_("Raised at"), initial_sort_descending=True)
-    acknowledged_at = tables.TemplateColumn(
-        template_name="dashboard/alert_state.html", verbose_name=_("State")
-    )
+    acknowledged_at = tables.Column(_("State"), empty_values=())
 
     class Meta:
         attrs = {"class": "table alert-table"}
         row_attrs = {"class": lambda record: "is-new" if record.is_new else ""}
 
+    def render_kind(self, record: Alert, value: str) -> str:
+        return format_html('<span class="tag tag-{}">{}</span>', record.wording.tone, value)
+
+    # A TemplateColumn would run every context processor again for each cell.
+    def render_alert(self, record: Alert) -> str:
+        return render_to_string("dashboard/alert_text.html", {"record": record})
+
+    def render_acknowledged_at(self, record: Alert) -> str:
+        context = {"record": record, "access": self.request.access}
+        return render_to_string("dashboard/alert_state.html", context)
+
 
 class Acknowledgement(forms.Form):
-    alert = forms.TypedMultipleChoiceField(coerce=int)
-
     def __init__(self, data: Any, depot: Depot) -> None:
         super().__init__(data)
-        ids = Alert.objects.filter(depot=depot).values_list("pk", flat=True)
-        self.fields["alert"].choices = [(pk, pk) for pk in ids]  # type: ignore[attr-defined]
+        ids = Alert.objects.filter(depot=depot).values_list("pk", "pk")
+        self.fields["alert"] = forms.TypedMultipleChoiceField(choices=ids, coerce=int)
 
 
 def check_context(depot: Depot) -> dict[str, Any]:

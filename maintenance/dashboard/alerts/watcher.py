@@ -61,13 +61,15 @@ class Watcher(threading.Thread):
         from maintenance.analysis.forecasts.expected import prepare
         from maintenance.dashboard.alerts.mail import email_new_alerts
         from maintenance.dashboard.alerts.services import check_alerts, needs_check
+        from maintenance.dashboard.home.due import due_summary
 
         if needs_check(depot):
             check_alerts(depot)
-        # Forecasts are kept in each process, so each server warms its own.
+        # These two are kept in each process, so each server warms its own.
         if self._prepared.get(depot.pk) != (state := (depot.revision, depot.today())):
             prepare(depot)
             self._prepared[depot.pk] = state
+        due_summary(depot)
         email_new_alerts(depot)
 
 

@@ -47,7 +47,8 @@ def as_json(alert: Alert) -> dict[str, Any]:
 
 def limit_text(km_left: int | None, days_left: int | None) -> str:
     """How far a level is from its limits: those it has passed, or else what is left of both."""
-    passed, left = [], []
+    passed: list[str] = []
+    left: list[str] = []
     if km_left is not None:
         words = _("%s km over") if km_left < 0 else _("%s km left")
         (passed if km_left < 0 else left).append(words % f"{abs(km_left):,}")

@@ -9,24 +9,20 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from depots.access import Access, DepotRequest, depot_view
-from depots.models import Depot, Membership, Reading, Role
+from depots.models import Depot, Locomotive, Membership, Reading, Role
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors
 from maintenance.analysis.tables import step_names
 from maintenance.dashboard.alerts.views import check_context
-from maintenance.dashboard.alerts.wording import limit_text
+from maintenance.dashboard.home.due import due_summary
 from maintenance.dashboard.home.work import queues_of
-from maintenance.dashboard.limits import pressing_limits
 from maintenance.dashboard.models import Alert, Kind
 from maintenance.dashboard.reliability.forms import latest_record_day
 from maintenance.planning.fleet.models import CompletedRepair, Rule
-from maintenance.planning.fleet.status import standings
-from maintenance.planning.fleet.wording import status_tag
 from maintenance.planning.orders import figures
 from maintenance.records.selection import records_url, select
 
 MOST_ALERTS = 4
-MOST_DUE = 5
 MOST_PATHS = 5
 RECENT_DAYS = 7
 QUIET_DAYS = 14
@@ -55,7 +51,7 @@ def home(request: DepotRequest, depot: Depot) -> HttpResponse:
         "set_up": _set_up(access, bool(latest), has_rules),
         "queues": queues_of(access),
         "in_shop": figures.in_shop(depot).count(),
-        "due": _due(depot) if has_rules else None,
+        "due": due_summary(depot) if has_rules else None,
         "paths": _top_paths(depot, access.foreman_of_id) if latest else [],
         **_alerts(access),
         **check_context(depot),
@@ -79,22 +75,6 @@ def _alerts(access: Access) -> dict[str, Any]:
     return {"alerts": list(Alert.objects.filter(pk__in=chosen)), "new_alerts": new.count()}
 
 
-def _due(depot: Depot) -> dict[str, Any]:
-    fleet = standings(depot)
-    counts = Counter(item.due.status.value for standing in fleet for item in standing.items)
-    rows = [
-        {
-            "locomotive": item.locomotive,
-            "level": item.due.rule.level,
-            "tag": status_tag(item.due.status),
-            "limit": limit_text(item.due.km_left, item.due.days_left),
-            "order": order,
-        }
-        for item, order in pressing_limits(depot, fleet)[:MOST_DUE]
-    ]
-    return {"counts": dict(counts), "rows": rows}
-
-
 def _top_paths(depot: Depot, team: int | None) -> list[dict[str, Any]]:
     selection = {"team": team} if team else {}
     paths = PathReport(depot, selection, active_factors(depot)).paths(limit=MOST_PATHS)
@@ -103,7 +83,7 @@ def _top_paths(depot: Depot, team: int | None) -> list[dict[str, Any]]:
             "steps": step_names(path),
             "faults": path.faults,
             "url": records_url(depot, {**selection, **path.ids, "fault": True}),
-            "width": f"{100 * path.faults / max(each.faults for each in paths):.1f}",
+            "width": f"{100 * path.faults / paths[0].faults:.1f}",
         }
         for path in paths
     ]
@@ -117,6 +97,7 @@ def _set_up(access: Access, has_records: bool, has_rules: bool) -> list[SetUpSte
         url = reverse(name, args=[depot.pk]) if access.allows(role) else ""
         return SetUpStep(title, gain, url, done)
 
+    fleet = Locomotive.objects.filter(depot=depot)
     steps = [
         step(
             _("Import your repair records"),
@@ -133,14 +114,14 @@ def _set_up(access: Access, has_records: bool, has_rules: bool) -> list[SetUpSte
             _("Due dates are counted from them."),
             "planning:due",
             Role.DISPATCHER,
-            CompletedRepair.objects.filter(locomotive__depot=depot).exists(),
+            CompletedRepair.objects.filter(locomotive__in=fleet).exists(),
         ),
         step(
             _("Enter mileage"),
             _("For distance limits, and faults per 100,000 km."),
             "planning:mileage",
             Role.STAFF,
-            Reading.objects.filter(locomotive__depot=depot).exists(),
+            Reading.objects.filter(locomotive__in=fleet).exists(),
         ),
         step(
             _("Add your colleagues"),

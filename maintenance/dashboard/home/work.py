@@ -16,7 +16,7 @@ MOST_SHOWN = 3
 
 class Queue(NamedTuple):
     title: str
-    count: int
+    total: int
     url: str
     first: list[tuple[str, str, str]]  # the address, locomotive and subject of the most pressing
 
@@ -78,7 +78,7 @@ def queues_of(access: Access) -> list[Queue]:
         queues.append(
             queue(_("You raised or worked on"), orders.filter(pk__in=own.values("order")))
         )
-    return [each for each in queues if each.count]
+    return [each for each in queues if each.total]
 
 
 def _ready_to_release(access: Access) -> Queue:

@@ -9,15 +9,9 @@ from numpy.typing import ArrayLike
 from depots import mileage
 from depots.models import Depot, Locomotive, Reading
 from maintenance.analysis.forecasts.snapshot import UNIX_EPOCH, Joined
+from maintenance.dashboard.ordinals import moments
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.planning.fleet.models import CompletedRepair
-
-_DAY_BITS = 22  # enough for any date's ordinal
-
-
-def moments(units: ArrayLike, days: ArrayLike) -> Ints:
-    """One number that sorts by unit, such as a locomotive, then by day."""
-    return np.asarray(units, np.int64) << _DAY_BITS | np.asarray(days, np.int64)
 
 
 class Distances:

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from depots.models import Depot, Locomotive
-from maintenance.analysis.counts import names_of
+from maintenance.analysis.counts import names_of, until_changed
 from maintenance.analysis.forecasts.snapshot import Snapshot, snapshot_of
-from maintenance.dashboard.reliability.distances import distances_of, moments
+from maintenance.dashboard.marks import fleet_mark
+from maintenance.dashboard.ordinals import moments
+from maintenance.dashboard.reliability.distances import distances_of
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.mining.life import TooFewFailures, Weibull, fit_weibull
 
@@ -81,6 +83,11 @@ class _Clock:
 
 def component_lives(depot: Depot, *, in_km: bool, model: int | None = None) -> list[ComponentLife]:
     """The components that have failed often enough for a fit, most failures first."""
+    key = ("lives", in_km, model, fleet_mark(depot) if in_km else None)
+    return until_changed(depot, key, lambda: _fit_all(depot, in_km, model))
+
+
+def _fit_all(depot: Depot, in_km: bool, model: int | None) -> list[ComponentLife]:
     snapshot = snapshot_of(depot)
     if not len(snapshot):
         return []

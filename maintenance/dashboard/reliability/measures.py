@@ -54,7 +54,7 @@ FAULTS = Measure(
     "faults",
     _("Faults"),
     _("Records marked as a fault."),
-    lambda span: Cell(span.faults.count, span.faults.url),
+    lambda span: Cell(span.faults.total, span.faults.url),
 )
 UNPLANNED = Measure(
     "unplanned",
@@ -63,7 +63,7 @@ UNPLANNED = Measure(
         "Days on which a locomotive had a fault outside a scheduled repair: one with no repair "
         "level, and not on form 机统-28. Several such faults on one day are one repair."
     ),
-    lambda span: Cell(span.unplanned.count, span.unplanned.url),
+    lambda span: Cell(span.unplanned.total, span.unplanned.url),
 )
 KM = Measure(
     "km",

@@ -11,7 +11,8 @@ import numpy as np
 from depots.models import Depot, Locomotive
 from maintenance.analysis.counts import names_of
 from maintenance.analysis.forecasts.snapshot import snapshot_of
-from maintenance.dashboard.reliability.distances import distances_of, moments
+from maintenance.dashboard.ordinals import moments, rows_between
+from maintenance.dashboard.reliability.distances import distances_of
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.planning.orders import figures
 from maintenance.planning.orders.models import WorkOrder
@@ -24,7 +25,7 @@ PER_KM = 100_000
 class Rate(NamedTuple):
     """Events, those of them on days whose km are known, and those km."""
 
-    count: int
+    total: int
     covered: int
     km: float
     url: str
@@ -75,7 +76,7 @@ class _Events(NamedTuple):
     covered: np.ndarray
 
     def between(self, first: dt.date, last: dt.date) -> slice:
-        return slice(*np.searchsorted(self.day, [first.toordinal(), last.toordinal() + 1]))
+        return rows_between(self.day, first, last)
 
 
 class Report:
@@ -84,8 +85,7 @@ class Report:
         self.snapshot = snapshot = snapshot_of(depot)
         # After the records, so that it has every locomotive that they have.
         self.distances = distances_of(depot, first, last)
-        days = np.int32([first.toordinal(), last.toordinal() + 1])
-        self._rows = slice(*np.searchsorted(snapshot.of_faults("day"), days))
+        self._rows = rows_between(snapshot.of_faults("day"), first, last)
         locomotive, day = self._column("locomotive"), self._column("day")
         self._faults = _Events(locomotive, day, self.distances.covers(locomotive, day))
 

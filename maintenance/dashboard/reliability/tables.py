@@ -55,8 +55,8 @@ class MonthTable(tables.Table):
 class ModelTable(tables.Table):
     name = NameColumn(_("Model"))
     locomotives = NumberColumn(_("Locomotives"))
-    faults = NumberColumn(measures.FAULTS.title, accessor="faults__count")
-    unplanned = NumberColumn(measures.UNPLANNED.title, accessor="unplanned__count")
+    faults = NumberColumn(measures.FAULTS.title, accessor="faults__total")
+    unplanned = NumberColumn(measures.UNPLANNED.title, accessor="unplanned__total")
     km = NumberColumn(measures.KM.title, accessor="faults__km")
     fault_rate = NumberColumn(measures.FAULT_RATE.title, accessor="faults__rate", decimals=2)
     unplanned_rate = NumberColumn(
@@ -68,10 +68,10 @@ class ModelTable(tables.Table):
         order_by = "-fault_rate"
 
     def render_faults(self, record: ModelRates) -> str:
-        return count_link(record.faults.url, record.faults.count)
+        return count_link(record.faults.url, record.faults.total)
 
     def render_unplanned(self, record: ModelRates) -> str:
-        return count_link(record.unplanned.url, record.unplanned.count)
+        return count_link(record.unplanned.url, record.unplanned.total)
 
     def value_faults(self, value: int) -> int:
         return value

@@ -55,7 +55,7 @@ def reliability(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     context |= {
         "report": report,
         "has_km": has_km,
-        "without_km": report.whole.faults.count - report.whole.faults.covered,
+        "without_km": report.whole.faults.total - report.whole.faults.covered,
         "headline": [(each, each.of(report.whole)) for each in headline if each in known],
         "trends": [chart for each in charted if (chart := charts.trend_chart(each, report.months))],
         "pareto": charts.pareto_chart(report),
@@ -66,7 +66,11 @@ def reliability(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 
 
 def _workbook(report: Report, lists: dict[str, Any]) -> HttpResponseBase:
-    summary = [[_("Depot"), report.depot.name], [_("From"), report.first], [_("To"), report.last]]
+    summary: list[list[Any]] = [
+        [_("Depot"), report.depot.name],
+        [_("From"), report.first],
+        [_("To"), report.last],
+    ]
     for measure in MEASURES:
         cell = measure.of(report.whole)
         working = "" if cell.value is None else cell.working
