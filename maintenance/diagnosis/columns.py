@@ -77,7 +77,11 @@ def survey(table: reading.Table) -> list[Guess]:
         raise Refusal(_("The table has a header but no rows."))
     if len(table.columns) > MOST_COLUMNS:
         raise Refusal(_("The table has more than %d columns.") % MOST_COLUMNS)
-    return [_guess(column) for column in table.columns]
+    guesses = [_guess(column, spot_counters=True) for column in table.columns]
+    if sum(guess.kind != Kind.IGNORED for guess in guesses) < 2:
+        # With nothing else beside the class, 1, 2, 3 and so on must be the reading itself.
+        return [_guess(column, spot_counters=False) for column in table.columns]
+    return guesses
 
 
 def likely_target(guesses: Sequence[Guess]) -> int:
@@ -97,7 +101,7 @@ def names_a_case(header: str) -> bool:
     return bool(_IDENTIFIER.search(header))
 
 
-def _guess(column: reading.Column) -> Guess:
+def _guess(column: reading.Column, spot_counters: bool) -> Guess:
     samples = [text[:40] for text in dict.fromkeys(map(str.strip, islice(column, 200))) if text][:4]
     numbers = _numbers_if_mostly_so(column)
     if numbers is None:
@@ -119,7 +123,7 @@ def _guess(column: reading.Column) -> Guess:
         why = Why.DATE
     elif (
         (names_a_case(column.header) and may_be_code and distinct > min(MANY_VALUES, 0.9 * filled))
-        or (is_counter and distinct > 0.9 * filled)
+        or (spot_counters and is_counter and distinct > 0.9 * filled)
         or (numbers is None and distinct > max(MANY_VALUES, filled / 2))
     ):
         why = Why.IDENTIFIER

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -134,20 +136,34 @@ class FindingTable(tables.Table):
         self.model = model
         self.needed = [scale.name for scale in model.classifier.needed_scales()]
 
+    def as_values(self, exclude_columns: Any = None) -> Iterator[list[Any]]:
+        """Rows for an export, with each rule worded once rather than once for each case."""
+        columns = [column for column in self.columns if not column.column.exclude_from_export]
+        yield [column.header for column in columns]
+
+        @cache
+        def rule_text(node: int) -> str:
+            rule = self.model.rule_book.rule(node)
+            return f"{rule.number or '–'}. {wording.conditions_text(rule)}"
+
+        for *plain, node, confidence, flags in self.data.data.values_list(
+            *(c.name for c in columns)
+        ):
+            yield [
+                *plain,
+                rule_text(node),
+                confidence,
+                wording.listed(map(wording.flag_text, flags)),
+            ]
+
     def render_line(self, record: Finding) -> str:
         url = reverse("diagnosis:case", args=[self.model.depot_id, self.model.pk])
         query = {cell_field(place): cell for place, cell in enumerate(record.cells)}
         query["named"] = record.locomotive
         return format_html('<a href="{}?{}">{}</a>', url, urlencode(query), record.line)
 
-    def value_line(self, value: int) -> int:
-        return value
-
     def render_label(self, value: str) -> str:
         return value if wording.is_all_clear(value) else format_html("<strong>{}</strong>", value)
-
-    def value_label(self, value: str) -> str:
-        return value
 
     def render_node(self, value: int) -> str:
         rule = self.model.rule_book.rule(value)
@@ -156,10 +172,6 @@ class FindingTable(tables.Table):
         if wording.is_all_clear(rule.label):
             return link
         return format_html("{} {}", link, conditions_html(rule))
-
-    def value_node(self, record: Finding) -> str:
-        rule = self.model.rule_book.rule(record.node)
-        return f"{rule.number or '–'}. {wording.conditions_text(rule)}"
 
     def render_flags(self, value: list[dict[str, str]]) -> str:
         return "⚠ " + wording.listed(map(wording.flag_text, value))

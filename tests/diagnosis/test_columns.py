@@ -39,6 +39,10 @@ def test_the_class_is_found_by_its_header_or_else_comes_last():
     assert likely_target(guesses(size="ab", colour="cd", remark="xx")) == 1
 
 
+def test_a_run_of_numbers_is_a_reading_where_there_is_nothing_else():
+    assert guesses(years=range(40), state="ab" * 20)[0].kind == "number"
+
+
 def test_detection_limits_are_numbers():
     assert read_numbers(text_column("Pb", ["<0.5", "3", "＞500"])).values.tolist() == [0.5, 3, 500]
 

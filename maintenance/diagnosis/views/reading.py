@@ -45,7 +45,9 @@ def model_context(request: DepotRequest, pk: int) -> dict[str, Any]:
         "evaluation": model.report["evaluation"],
         "method": wording.METHODS[model.report["method"]],
         "warnings": wording.warnings(model.report),
-        "can_train_again": Upload.objects.filter(pk=model.upload_id, user=request.user).exists(),
+        "can_train_again": Upload.objects.filter(
+            pk__in=[model.upload_id], user=request.user
+        ).exists(),
     }
 
 
