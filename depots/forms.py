@@ -1,6 +1,7 @@
 """The forms of the admin's pages."""
 
 import zoneinfo
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.fields import DepotForm, DepotModelForm, NameField
 from depots.models import Depot, Locomotive, LocomotiveModel, Named, Role, Subgroup, Team, User
+from depots.models.depot import site_time_zone
 
 
 class NewUserForm(UserCreationForm):
@@ -42,10 +44,16 @@ class ExistingUserForm(RoleForm):
     field_order = ["user"]
 
 
+@cache
+def _time_zones() -> list[tuple[str, str]]:
+    return [(zone, zone) for zone in sorted({*zoneinfo.available_timezones(), site_time_zone()})]
+
+
 class DepotSettingsForm(forms.ModelForm):
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
-        choices=lambda: [(zone, zone) for zone in sorted(zoneinfo.available_timezones())],
+        choices=_time_zones,
+        initial=site_time_zone,
         help_text=_("Decides when the depot's day begins."),
     )
 

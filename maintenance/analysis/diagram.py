@@ -17,7 +17,7 @@ from django.utils.translation import ngettext
 from numpy.typing import NDArray
 
 from depots.commands import printable
-from maintenance.mining.tree import Tree
+from maintenance.mining.tree import Nodes
 
 BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW, MARGIN = 196, 42, 262, 48, 8
 WIDEST_LINK = 26
@@ -76,7 +76,7 @@ class Diagram(NamedTuple):
 
 
 def draw_tree(
-    tree: Tree,
+    tree: Nodes,
     *,
     title: str,
     weights: NDArray,

@@ -1,12 +1,14 @@
 """The side menu. Who sees an entry follows from the role that its view asks for."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, resolve, reverse
+from django.urls import resolve, reverse
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
 
+from depots.access import Access
 from depots.models import Depot, Role
 
 MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
@@ -52,36 +54,37 @@ MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
 
 
 @cache
-def _required_role(url_name: str) -> Role | None:
-    try:
-        return resolve(reverse(url_name, args=[1])).func.required_role  # type: ignore[attr-defined]
-    except NoReverseMatch:
-        return None
+def _required_role(url_name: str) -> Role:
+    return resolve(reverse(url_name, args=[1])).func.required_role  # type: ignore[attr-defined]
+
+
+def _sections(access: Access, path: str) -> list[tuple[Any, list[tuple[str, Any, bool]]]]:
+    urls = {
+        name: reverse(name, args=[access.depot.pk])
+        for _title, entries in MENU
+        for name, _label in entries
+        if access.allows(_required_role(name))
+    }
+    home = urls["dashboard:home"]
+    above = [url for url in urls.values() if path.startswith(url) and (url != home or path == home)]
+    current = max(above, key=len, default="")
+    sections = [
+        (title, [(urls[n], label, urls[n] == current) for n, label in entries if n in urls])
+        for title, entries in MENU
+    ]
+    return [(title, links) for title, links in sections if links]
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    depot = getattr(request, "depot", None)
-    if depot is None:
+    """Lazy, since a table renders each cell that has a template with this context too."""
+    access = getattr(request, "access", None)
+    if access is None:
         return {}
-    access = request.access  # type: ignore[attr-defined]
-    sections = [
-        (
-            title,
-            [
-                (reverse(name, args=[depot.pk]), label)
-                for name, label in entries
-                if (role := _required_role(name)) and access.allows(role)
-            ],
-        )
-        for title, entries in MENU
-    ]
-    above = [
-        url for _title, links in sections for url, _label in links if request.path.startswith(url)
-    ]
     return {
-        "depot": depot,
+        "depot": access.depot,
         "access": access,
-        "menu": [(title, links) for title, links in sections if links],
-        "menu_current": max(above, key=len, default=""),
-        "other_depots": Depot.objects.visible_to(access.user).exclude(pk=depot.pk),
+        "menu": partial(_sections, access, request.path),
+        "other_depots": SimpleLazyObject(
+            lambda: Depot.objects.visible_to(access.user).exclude(pk=access.depot.pk)
+        ),
     }
