@@ -69,7 +69,7 @@ def test_each_reader_gets_their_language_and_names_stay_text(depot, staff, clien
     open_alerts(depot)
     url = reverse("dashboard:alerts", args=[depot.pk])
     assert "&lt;i&gt;Pump&lt;/i&gt; failed again on A" in client_of(staff).get(url).text
-    assert "A 的&lt;i&gt;Pump&lt;/i&gt;重复故障" in client_of(staff, "zh-hans").get(url).text
+    assert "A 重复故障：&lt;i&gt;Pump&lt;/i&gt;" in client_of(staff, "zh-hans").get(url).text
     exported = client_of(staff).get(url, {"export": "csv"}).getvalue().decode()
     assert "Repeat fault,<i>Pump</i> failed again on A" in exported
 

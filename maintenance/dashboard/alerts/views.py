@@ -26,6 +26,7 @@ from maintenance.dashboard.models import Alert, Kind
 PER_PAGE = 25
 # Past this, no watcher can be running, and the page asks for a check itself.
 UNWATCHED = 2 * services.CHECK_LASTS
+RAISED_AT = pgettext_lazy("alert", "Raised at")
 NEW = Q(cleared_at=None, acknowledged_at=None)
 STATES = {
     "": (_("Not cleared"), Q(cleared_at=None)),
@@ -67,7 +68,7 @@ class AlertFilter(DepotForm):
 class AlertTable(tables.Table):
     kind = tables.Column(_("Kind"), order_by=("kind", "-weight"))
     alert = tables.Column(_("Alert"), orderable=False, empty_values=())
-    raised_at = tables.DateTimeColumn(verbose_name=_("Raised at"), initial_sort_descending=True)
+    raised_at = tables.DateTimeColumn(verbose_name=RAISED_AT, initial_sort_descending=True)
     acknowledged_at = tables.Column(_("State"), empty_values=())
 
     class Meta:
@@ -135,7 +136,7 @@ def alert_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 
 
 def _sheet(alerts: list[Alert]) -> Sheet:
-    header = [_("Kind"), _("Alert"), _("Evidence"), _("Raised at")]
+    header = [_("Kind"), _("Alert"), _("Evidence"), RAISED_AT]
     header += [_("Acknowledged"), _("Acknowledged by"), _("Cleared")]
     rows = [
         [

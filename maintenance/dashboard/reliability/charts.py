@@ -95,6 +95,9 @@ def _fitted(name: str) -> str:
 def life_plot(lives: np.ndarray, failed: np.ndarray, fit: Weibull) -> dict[str, Any]:
     """Weibull paper: a logarithmic life against a scale of shares on which the fit is straight."""
     at, shares = plot_points(lives, failed)
+    # Whole days make ties, of which only the last has a share that means anything.
+    last_of_tie = np.append(at[1:] != at[:-1], True)
+    at, shares = at[last_of_tie], shares[last_of_tie]
     low, high = min(shares[0], 0.05) / 1.5, min(max(shares[-1], 0.5) ** 0.5, 0.99999)
     shortest, longest = min(at[0], fit.b10) / 1.3, max(at[-1], fit.b10) * 1.3
     log_x = _scale(math.log(shortest), math.log(longest), 70, 870)

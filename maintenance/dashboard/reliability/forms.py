@@ -38,17 +38,18 @@ class DaysForm(DepotForm):
             self.add_error("from", gettext("The date %s is in the future.") % first)
 
     def days(self) -> tuple[dt.date, dt.date]:
-        """By default twelve months, up to today or, in a log that has ended, its last record.
+        """By default the last twelve months, or the whole of a log that has ended.
 
         Days before the first record are left out: their km would pass for km without a fault.
         """
         first, last, today = self.cleaned_data["from"], self.cleaned_data["to"], self.depot.today()
-        latest = latest_record_day(self.depot) or today
-        ended = add_months(latest, 1) < today and (not first or first <= latest)
-        last = min(last or (latest if ended else today), today)
+        days = select(self.depot, {}).order_by("date").values_list("date", flat=True)
+        earliest, latest = days.first() or today, days.last() or today
+        if not last and add_months(latest, 1) < today and (first or earliest) <= latest:
+            first, last = first or earliest, latest
+        last = min(last or today, today)
         first = first or add_months(last.replace(day=1), -11)
-        earliest = select(self.depot, {}).order_by("date").values_list("date", flat=True).first()
-        return (max(first, earliest) if earliest and earliest <= last else first), last
+        return (max(first, earliest) if earliest <= last else first), last
 
 
 class LifeForm(DepotForm):

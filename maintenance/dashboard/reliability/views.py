@@ -100,6 +100,7 @@ def lives(request: DepotRequest, depot: Depot) -> HttpResponseBase:
             if component is None or life.pk == component.pk:
                 context |= {
                     "life": row,
+                    "digits": "1" if life.fit.b10 < 100 else "0g",
                     "pattern": TRENDS[life.trend],
                     "from_first_record": life.from_first_record,
                     "plot": charts.life_plot(life.lives, life.failed, life.fit),
