@@ -46,7 +46,7 @@ class Network:
         self.tail, self.head, self.slot, self.overdue = (
             self._table[name].astype(np.int64) for name in ("tail", "head", "slot", "overdue")
         )
-        self.cost = self._table["cost"].copy()
+        self.cost, self.day = self._table["cost"].copy(), self._table["day"]
         self._height = np.array(self._heights)[self.tail]
 
     def arcs_of(self, owners: Iterable[int], room: Integers) -> Integers:

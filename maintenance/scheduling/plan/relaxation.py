@@ -13,7 +13,8 @@ from maintenance.scheduling.plan.program import Program
 
 PATHS_ADDED = 4  # for each locomotive in each round
 PRICING_ROUNDS = 3  # after each round of the rounding
-SETTLED_SHARE = 0.12  # of the locomotives left, in each round of the rounding
+DAYS_PER_SHARE = 3  # a sure day is settled before a doubtful one this much earlier
+SETTLED_SHARE = 0.1  # of the locomotives left, in each round of the rounding
 FOLLOW_SHARES = 1e4  # km that a whole share of an arc is worth when choosing a path
 
 
@@ -52,8 +53,7 @@ class Relaxation:
         return self._arcs[self._extra(self._arcs, self.prices) <= cost - self.bound + TIE]
 
     def rounded(self, time_left: Callable[[], float]) -> dict[int, Itinerary]:
-        """Settles a few locomotives at a time, and solves again for the rest. Large repairs go
-        first, so that small ones are left to fill the gaps."""
+        """Settles a few locomotives at a time, and solves again for the rest."""
         network, capacity = self.network, self.capacity
         slot_sizes = capacity.usage.T @ (1 / np.maximum(capacity.total, 1))
         room, prices = capacity.free.copy(), self.prices
@@ -79,10 +79,17 @@ class Relaxation:
         return settled
 
     def _readiness(self, slot_sizes: Floats) -> Floats:
-        network, readiness = self.network, np.zeros(len(self._unplanned))
-        used = np.flatnonzero(self._shares)
-        sizes = slot_sizes[network.slot[used]]
-        np.maximum.at(readiness, network.owner[used], sizes * self._shares[used])
+        """Large repairs go first, so that small ones are left to fill the gaps. In a shop that
+        cannot keep up, a gap delays the whole queue, so there the days are filled in order."""
+        network = self.network
+        used = np.flatnonzero(self._shares * network.slot)
+        shares = self._shares[used]
+        if self.overdue_bound:
+            values = DAYS_PER_SHARE * shares - network.day[used]
+        else:
+            values = slot_sizes[network.slot[used]] * shares
+        readiness = np.full(len(self._unplanned), -np.inf)
+        np.maximum.at(readiness, network.owner[used], values)
         return readiness
 
     def _solve_rest(
