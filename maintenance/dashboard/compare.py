@@ -16,9 +16,11 @@ from depots.listing import NumberColumn, arrange, count_link, export, requested_
 from depots.models import Depot, Locomotive, Role, User
 from depots.names import name_key
 from depots.spreadsheets import Sheet, download
+from maintenance.analysis.counts import until_changed
 from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.profiles import Factors, active_factors, label
 from maintenance.analysis.tables import step_names
+from maintenance.dashboard.marks import fleet_mark
 from maintenance.dashboard.reliability import measures
 from maintenance.dashboard.reliability.forms import DaysForm
 from maintenance.dashboard.reliability.report import Report
@@ -81,7 +83,11 @@ def _summary(paths: PathReport) -> dict[str, Any]:
             **period._asdict(),
             "fault_share": counts.faults / counts.records,
             "yearly": counts.faults / fleet / years if fleet else None,
-            "per_km": Report(depot, *period).fault_rate.rate,
+            "per_km": until_changed(
+                depot,
+                ("faults per km", period, fleet_mark(depot)),
+                lambda: Report(depot, *period).fault_rate,
+            ).rate,
         }
     return row
 
