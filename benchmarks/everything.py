@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count
 
@@ -50,16 +51,21 @@ def timings(rows):
         yield f"`{command}`", median_seconds(run, repeats=1)
 
 
+def in_new_installation(rows):
+    open_site()
+    return list(timings(rows))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[60, 100_000, 1_000_000])
     sizes = parser.parse_args().rows
     os.environ.pop("ROUNDHOUSE_BENCHMARK_DIR", None)  # the pages' scenes can be set only once
-    open_site()
     seconds = defaultdict(dict)
-    for rows in sizes:
-        for name, took in timings(rows):
-            seconds[name][rows] = max(took, seconds[name].get(rows, 0))
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        for rows, timed in zip(sizes, processes.map(in_new_installation, sizes), strict=True):
+            for name, took in timed:
+                seconds[name][rows] = max(took, seconds[name].get(rows, 0))
     print("| ms, slowest first |", *(f"{rows:,} |" for rows in sizes))
     print("|---|" + "--:|" * len(sizes))
     for name, taken in sorted(seconds.items(), key=lambda item: -item[1][sizes[-1]]):
