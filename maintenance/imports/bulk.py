@@ -70,6 +70,25 @@ def fetch_columns(query: QuerySet[Any, Any]) -> Iterator[list[tuple[Any, ...]]]:
 
 
 @contextmanager
+def indexes_rebuilt(model: type[Model]) -> Iterator[None]:
+    """Sorting once is quicker than growing each index row by row. Use inside a transaction.
+
+    SQLite only: its readers keep their snapshot meanwhile, while PostgreSQL's would have to wait.
+    """
+    names = [index.name for index in model._meta.indexes] if connection.vendor == "sqlite" else []
+    definitions = []
+    with connection.cursor() as cursor:
+        for name in names:
+            cursor.execute("SELECT sql FROM sqlite_master WHERE name = %s", [name])
+            definitions.append(cursor.fetchone()[0])
+            cursor.execute(f"DROP INDEX {connection.ops.quote_name(name)}")
+        # After a failure, the rollback brings them back.
+        yield
+        for definition in definitions:
+            cursor.execute(definition)
+
+
+@contextmanager
 def roomy_cache() -> Iterator[None]:
     """With its usual 2 MB, SQLite writes an index page out again for nearly every new row."""
     if connection.vendor != "sqlite":

@@ -1,6 +1,7 @@
 """Which of a file's rows are stored already, which are new, and which change a stored record."""
 
 import hashlib
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ TICKET_FIELDS = ("ticket", "locomotive", "component")
 ABSENT = -1  # the code of a stored value that the file does not have
 LISTED_IN_QUERY = 2000  # more values than this are filtered here rather than by the database
 COMPARED_CLOSELY = 50  # rows of one ticket, locomotive and component
+REMEMBERED = 100_000  # values per field; tickets seldom repeat, and would only fill the memory
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 
@@ -54,7 +56,9 @@ class Coder(dict[Any, int]):
         self.identify = identify
 
     def __missing__(self, stored_value: Any) -> int:
-        self[stored_value] = code = self.index.get(self.identify(stored_value), ABSENT)
+        code = self.index.get(self.identify(stored_value), ABSENT)
+        if len(self) < REMEMBERED:
+            self[stored_value] = code
         return code
 
 
@@ -117,13 +121,12 @@ def _load(
     """The record ids and coded fields of each source: a query, and its field for the id."""
     # As text, so that the driver does not parse a million dates.
     columns = [Cast("date", CharField()) if name == "date" else name for name in coders]
-    ids: list[int] = []
-    codes: dict[str, list[int]] = {name: [] for name in coders}
+    ids, codes = array("q"), {name: array("i") for name in coders}
     for query, id_field in sources:
         for owners, *values in bulk.fetch_columns(query.order_by().values_list(id_field, *columns)):
-            ids += owners
+            ids.extend(owners)
             for (name, coder), cells in zip(coders.items(), values, strict=True):
-                codes[name] += map(coder.__getitem__, cells)
+                codes[name].extend(map(coder.__getitem__, cells))
     return np.array(ids, np.int64), {name: np.array(codes[name], np.int32) for name in coders}
 
 

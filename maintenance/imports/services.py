@@ -1,6 +1,7 @@
 """The writes of an import. Pages, the command and the demo all come through `accept`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -148,7 +149,10 @@ def _store(
     batch.save()
     models = {"record": Record} | {name: name_model(name) for name in NAME_FIELDS}
     newest = {name: naming.last_id(model) for name, model in models.items()}
-    _insert(batch, naming.obtain_ids(depot, take(rows, new)), progress)
+    # Rebuilding also sorts the records that were there, so it pays only if those are few.
+    is_bulk = batch.added > max(INSERT_ROWS, 4 * newest["record"])
+    with bulk.indexes_rebuilt(Record) if is_bulk else nullcontext():
+        _insert(batch, naming.obtain_ids(depot, take(rows, new)), progress)
     batch.version_ids = [v for pk, row in updates.items() if (v := _update(batch, pk, rows, row))]
     for name, model in models.items():
         ids = model._base_manager.filter(pk__gt=newest[name])

@@ -54,7 +54,7 @@ def _delete_records(records: QuerySet[Record]) -> None:
     except ProtectedError:
         raise Refusal(_("Other data depends on records of this import.")) from None
     # Nothing points at the rest, so Django need not load each one to find that out.
-    records._raw_delete(records.db)  # type: ignore[attr-defined]
+    records._raw_delete(records.db)
 
 
 def _delete_unused_names(batch: Batch) -> None:
@@ -71,7 +71,7 @@ def _delete_unused_names(batch: Batch) -> None:
         for ids in _references(names.model):
             unused = unused.exclude(pk__in=ids)
         if unused.count() * stored <= MOST_ROWS_READ:
-            unused._raw_delete(unused.db)  # type: ignore[attr-defined]
+            unused._raw_delete(unused.db)
 
 
 def _references(model: Any) -> Iterator[QuerySet[Any]]:

@@ -80,13 +80,21 @@ def log(write):
     return write("date,locomotive,fault", *(f"2026-09-01,L{n % 50},1" for n in range(ROWS)))
 
 
+def has_its_indexes():
+    with connection.cursor() as cursor:
+        present = connection.introspection.get_constraints(cursor, Record._meta.db_table)
+    return all(index.name in present for index in Record._meta.indexes)
+
+
 def test_a_killed_import_leaves_nothing_and_can_be_run_again(start, depot, log, run_json):
     importing = start("-c", PAUSING_IMPORT, log)
     assert importing.stdout.readline() == "writing\n"
     importing.kill()
     importing.wait()
     assert (Record.objects.count(), Locomotive.objects.count(), Batch.objects.count()) == (0, 0, 0)
+    assert has_its_indexes()
     assert run_json("import_records", log)["added"] == ROWS
+    assert has_its_indexes()
 
 
 def test_during_the_write_others_read_and_a_save_waits_its_turn(start, depot, log):
