@@ -1,5 +1,6 @@
 """Form fields that every app shares."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,8 @@ from django_bootstrap5.renderers import FieldRenderer
 from depots.errors import Refusal
 from depots.models import Depot, Named, Subgroup
 
+MOST_OPTION_ELEMENTS = 200
+
 
 class DayInput(forms.DateInput):
     input_type = "date"
@@ -31,20 +34,23 @@ class Picker(forms.Select):
     options_shown: list[tuple[Any, str, Any]] = []
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        # A template per option would take half a second for a fleet of thousands.
-        chosen = str(value)
+        rows, attributes = list(self.options_shown), self.build_attrs(self.attrs, attrs)
+        if len(rows) > MOST_OPTION_ELEMENTS:
+            # Thousands of elements are slow to write and slower for the browser to read back.
+            attributes["data-options"] = json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+            rows = [row for row in rows if str(row[0]) == str(value)]
         options = format_html_join(
             "",
             '<option value="{}" data-team="{}"{}>{}</option>',
             (
-                (key, team or "", " selected" if str(key) == chosen else "", label)
-                for key, label, team in self.options_shown
+                (key, team or "", " selected" if str(key) == str(value) else "", label)
+                for key, label, team in rows
             ),
         )
         return format_html(
             '<select name="{}" data-picker{}><option value=""></option>{}</select>',
             name,
-            flatatt(self.build_attrs(self.attrs, attrs)),
+            flatatt(attributes),
             options,
         )
 

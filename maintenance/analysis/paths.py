@@ -22,7 +22,7 @@ from maintenance.analysis.counts import (
 from maintenance.analysis.profiles import Factors
 from maintenance.mining.grouping import Ints
 from maintenance.mining.paths import rank_paths, trend_direction
-from maintenance.records.selection import Selection, select
+from maintenance.records.selection import Selection, record_days, select
 
 TREND_DAYS = 90
 # Past this many paths, one pass over all faults beats a query for each.
@@ -106,8 +106,8 @@ class PathReport:
     def period(self) -> Period | None:
         """From the first to the last day that has any of the depot's records, within the range."""
         dates = {key: self.selection[key] for key in ("from", "to") if key in self.selection}
-        days = select(self.depot, dates).values_list("date", flat=True)
-        first, last = days.order_by("date").first(), days.order_by("-date").first()
+        days = record_days(self.depot, dates)
+        first, last = days.first(), days.last()
         return Period(first, last) if first and last else None
 
     def paths(self, *, frequent_only: bool = True, limit: int | None = None) -> list[RepairPath]:

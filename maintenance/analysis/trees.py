@@ -14,6 +14,7 @@ from maintenance.mining.entropy import Gain, attribute_gain
 from maintenance.mining.factors import alphas_that_restore, break_even_alpha
 from maintenance.mining.paths import nodes_on_paths
 from maintenance.mining.tree import FAULT, LEAF, Stop, grow
+from maintenance.records.selection import DIMENSIONS
 
 ROOT = 0
 
@@ -122,28 +123,31 @@ class RepairTree:
         return alphas_that_restore("team", self._root_gains, self._root_adjusted, beta)
 
     def as_json(self) -> dict[str, Any]:
+        tree, names = self.tree, self.report.counts.names
+        parents, splits = tree.parent.tolist(), tree.split.tolist()
+        columns = (tree.value, self.records, self.faults, self.frequent)
         nodes: list[dict[str, Any]] = [
             {
-                "value": self.step(node).name if node else None,
+                "value": None if parent < ROOT else names[splits[parent]][code],
                 "records": records,
                 "faults": faults,
                 "frequent": frequent,
-                "split": self.split(node),
+                "split": None if split == LEAF else self.attributes[split],
                 "children": [],
             }
-            for node, (records, faults, frequent) in enumerate(
-                zip(
-                    self.records.tolist(), self.faults.tolist(), self.frequent.tolist(), strict=True
-                )
+            for parent, split, code, records, faults, frequent in zip(
+                parents, splits, *(column.tolist() for column in columns), strict=True
             )
         ]
         for node in (np.lexsort((self.records[1:], -self.faults[1:])) + 1).tolist():
-            nodes[self.tree.parent[node]]["children"].append(nodes[node])
+            nodes[parents[node]]["children"].append(nodes[node])
         return nodes[ROOT] | {"gains": {name: self._json_gain(name) for name in ATTRIBUTES}}
 
     def _json_gain(self, attribute: str) -> dict[str, float | None]:
         if attribute in self.attributes:
             plain = self._root_gains[attribute].plain
+        elif not DIMENSIONS[attribute].objects.filter(depot=self.report.depot).exists():
+            plain = 0.0  # one value, "unassigned", which is not worth a pass over the records
         else:
             alone = count_records(self.report.depot, self.report.selection, [attribute])
             plain = _gain(alone, 0).plain

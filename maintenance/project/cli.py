@@ -21,7 +21,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows has a legacy code page that may lack Chinese.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", line_buffering=True)
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     try:
         if arguments in ([], ["help"], ["--help"], ["-h"]):
             print(_overview())

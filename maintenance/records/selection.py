@@ -5,6 +5,7 @@ included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), and
 `DIMENSIONS` (an id, or None for "unassigned").
 """
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -75,6 +76,19 @@ def select(
         else:
             records = records.filter(**{key: value})
     return records
+
+
+def in_date_order(
+    records: QuerySet[Record], *, voided: bool, newest_first: bool = False
+) -> QuerySet[Record]:
+    # PostgreSQL reads the date index in order only if the sort names voided_at too.
+    fields = ("date", "pk") if voided else ("voided_at", "date", "pk")
+    return records.order_by(*(f"-{field}" if newest_first else field for field in fields))
+
+
+def record_days(depot: Depot, selection: Selection) -> QuerySet[Record, dt.date]:
+    """Take its `first()` or `last()`, each a single step into an index."""
+    return in_date_order(select(depot, selection), voided=False).values_list("date", flat=True)
 
 
 def records_by_id(ids: Sequence[int]) -> list[Record]:

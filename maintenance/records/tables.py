@@ -1,4 +1,5 @@
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -7,7 +8,7 @@ from django_tables2.rows import BoundRows
 
 from depots.listing import NumberColumn
 from maintenance.records.models import Record
-from maintenance.records.selection import records_by_id
+from maintenance.records.selection import in_date_order, records_by_id
 
 
 def _by_name(field: str) -> tables.Column:
@@ -16,7 +17,6 @@ def _by_name(field: str) -> tables.Column:
 
 class RecordTable(tables.Table):
     date = tables.Column(
-        order_by=("date", "pk"),
         linkify=lambda record: reverse("records:detail", args=[record.depot_id, record.pk]),
         attrs={"td": {"class": "text-nowrap"}},
     )
@@ -31,6 +31,13 @@ class RecordTable(tables.Table):
 
     class Meta:
         order_by = "-date"
+
+    def __init__(self, records: QuerySet[Record], *, voided: bool) -> None:
+        self.voided = voided
+        super().__init__(records)
+
+    def order_date(self, records: QuerySet[Record], is_descending: bool) -> tuple[QuerySet, bool]:
+        return in_date_order(records, voided=self.voided, newest_first=is_descending), True
 
     @property
     def paginated_rows(self) -> BoundRows:

@@ -28,10 +28,12 @@ CARRIED_OVER = ("date", "locomotive", "fault", "form", "level")
 @depot_view(Role.STAFF)
 def record_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = RecordFilter(request.GET, depot=depot)
-    table = arrange(request, RecordTable(form.records()))
+    records = form.records()
+    table = arrange(request, RecordTable(records, voided=form.cleaned_data["voided"]))
     if form.is_valid() and (file_format := requested_format(request)):
-        records = table.data.data
-        return download(file_format, records_sheet(records, dates_as_text=file_format == "csv"))
+        return download(
+            file_format, records_sheet(table.data.data, dates_as_text=file_format == "csv")
+        )
     return render(request, "records/list.html", {"form": form, "table": table})
 
 

@@ -9,6 +9,9 @@ function makePicker(select) {
     highlight: false,
     render: { no_results: (_, escape) => `<div class="no-results">${escape(document.body.dataset.noMatch)}</div>` },
   });
+  for (const [id, text, team] of JSON.parse(select.dataset.options ?? "[]")) {
+    picker.addOption({ value: String(id), text, team: String(team ?? "") });
+  }
   select.setAttribute("aria-hidden", "true");
   picker.control.addEventListener("click", () => picker.open());
   picker.control_input.addEventListener("keydown", (event) => {

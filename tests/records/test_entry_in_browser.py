@@ -1,6 +1,7 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from depots.models import Locomotive
 from maintenance.records.models import Record
 from tests.browsing import accessibility_faults
 
@@ -49,3 +50,13 @@ def test_subgroups_are_limited_to_the_team(page_of, paper, staff):
     options = page.locator("#id_subgroup-ts-dropdown .option")
     expect(options).to_have_count(2)
     assert sorted(options.all_inner_texts()) == ["分解组装组", "辅件组"]
+
+
+def test_a_fleet_of_thousands_is_picked_from_in_the_same_way(page_of, depot, staff):
+    names = [f"<b>{number:04d}" for number in range(3000)]
+    Locomotive.objects.bulk_create(Locomotive(depot=depot, name=name, key=name) for name in names)
+    page = open_form(page_of, staff, depot)
+    keys(page, "2718", "Tab", "Tab", "Enter")
+    expect(page.get_by_text("Saved record")).to_be_visible()
+    assert str(Record.objects.get().locomotive) == "<b>2718"
+    expect(page.locator(".ts-control .item").first).to_have_text("<b>2718")

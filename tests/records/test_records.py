@@ -121,8 +121,10 @@ def test_search_needs_every_word_in_a_name_or_the_ticket(depot, other_depot, sta
 def test_the_list_sorts_by_name_and_pages(depot, client):
     make_records(depot, 50, component="b")
     first = make_record(depot, component="A")
+    oldest = make_record(depot, component="b", date=dt.date(2020, 1, 1))
+    assert listed(client, depot, sort="date")[0] == listed(client, depot, page=2)[-1] == oldest
     assert listed(client, depot, sort="component")[0] == first
-    assert listed(client, depot, sort="-component", page=2) == [first]
+    assert listed(client, depot, sort="-component", page=2)[-1] == first
     assert len(listed(client, depot, page="nonsense", sort="nonsense")) == 50
 
 

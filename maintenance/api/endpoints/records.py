@@ -30,7 +30,7 @@ from maintenance.api.models import Receipt
 from maintenance.api.tokens import digest
 from maintenance.records import services
 from maintenance.records.models import Content, Record
-from maintenance.records.selection import DIMENSIONS, records_by_id, select
+from maintenance.records.selection import DIMENSIONS, in_date_order, records_by_id, select
 
 router = Router(tags=["Records"])
 
@@ -91,7 +91,7 @@ def list_records(
 ) -> dict[str, Any]:
     """Oldest first. With `voided`, only the voided ones."""
     depot = request.auth.depot
-    records = select(depot, selection.resolved(depot), voided=voided).order_by("date", "pk")
+    records = in_date_order(select(depot, selection.resolved(depot), voided=voided), voided=voided)
     page = paging.page(records.values_list("pk", flat=True))
     return page | {"items": records_by_id(page["items"])}
 

@@ -3,26 +3,20 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MinValueValidator
-from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.fields import DayInput, DepotForm, NameField
 from depots.models import Component, Depot, LocomotiveModel, Reading
-from maintenance.records.selection import select
+from maintenance.records.selection import record_days
 from maintenance.records.services import EARLIEST_DATE
 from maintenance.scheduling.due import add_months
 
 UNITS = {"km": _("km"), "days": _("days")}
 
 
-def _record_days(depot: Depot) -> QuerySet:
-    # PostgreSQL reads the date index in order only if the sort names voided_at too.
-    return select(depot, {}).order_by("voided_at", "date").values_list("date", flat=True)
-
-
 def latest_record_day(depot: Depot) -> dt.date | None:
-    return _record_days(depot).last()
+    return record_days(depot, {}).last()
 
 
 class DaysForm(DepotForm):
@@ -49,7 +43,7 @@ class DaysForm(DepotForm):
         Days before the first record are left out: their km would pass for km without a fault.
         """
         first, last, today = self.cleaned_data["from"], self.cleaned_data["to"], self.depot.today()
-        days = _record_days(self.depot)
+        days = record_days(self.depot, {})
         earliest, latest = days.first() or today, days.last() or today
         if not last and add_months(latest, 1) < today and (first or earliest) <= latest:
             first, last = first or earliest, latest
