@@ -25,6 +25,7 @@ from maintenance.mining.entropy import entropy
 def model_context(request: DepotRequest, pk: int) -> dict[str, Any]:
     """What the frame round each of a model's pages shows."""
     model = get_object_or_404(SavedModel, depot=request.depot, pk=pk)
+    own_uploads = Upload.objects.filter(user=request.user)
     tabs = {
         "rules": _("Tree and rules"),
         "case": _("Diagnose a case"),
@@ -45,9 +46,7 @@ def model_context(request: DepotRequest, pk: int) -> dict[str, Any]:
         "evaluation": model.report["evaluation"],
         "method": wording.METHODS[model.report["method"]],
         "warnings": wording.warnings(model.report),
-        "can_train_again": Upload.objects.filter(
-            pk__in=[model.upload_id], user=request.user
-        ).exists(),
+        "can_train_again": model.upload_id and own_uploads.filter(pk=model.upload_id).exists(),
     }
 
 
