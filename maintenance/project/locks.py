@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from time import sleep
 from zlib import crc32
 
-from django.db import connection, connections
+from django.db import DatabaseError, connection, connections
 from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
@@ -44,9 +44,12 @@ def _try_lock(name: str, *, shared: bool = False) -> Iterator[bool]:
         function = "pg_try_advisory_lock" + ("_shared" if shared else "")
         with closing(connections.create_connection("default")) as own, own.cursor() as cursor:
             cursor.execute(f"SELECT {function}(%s)", [crc32(f"roundhouse {name}".encode())])
-            yield cursor.fetchone()[0]
-            # Closing alone would free the lock a moment later.
-            cursor.execute("SELECT pg_advisory_unlock_all()")
+            try:
+                yield cursor.fetchone()[0]
+            finally:
+                # Closing alone would free it a moment later. A restarted database has already.
+                with suppress(DatabaseError):
+                    cursor.execute("SELECT pg_advisory_unlock_all()")
         return
     # An empty SQLite file gives shared and exclusive locks that also work on Windows.
     path = Path(connection.settings_dict["NAME"]).with_suffix(f".{name}.lock")

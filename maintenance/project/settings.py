@@ -63,7 +63,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA journal_size_limit=67108864"
         ),
     }
-elif not find_spec("psycopg"):
+elif find_spec("psycopg"):
+    # So that /health/ answers while the database's machine does not.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+else:
     raise ImproperlyConfigured('PostgreSQL needs its driver: pip install "psycopg[binary]"')
 DATABASES["default"].update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

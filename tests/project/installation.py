@@ -38,12 +38,15 @@ class Installation:
 
     def __enter__(self):
         self.folder.mkdir(parents=True, exist_ok=True)
+        # Apart from the data folder, which may be on a disk that is being filled.
+        self.consoles = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         return self
 
     def __exit__(self, *_details):
         for process in self.processes:
             process.kill()
             process.wait()
+        self.consoles.cleanup()
 
     def start(self, *arguments, **options):
         command = [*self.program, *map(str, arguments)]
@@ -53,8 +56,8 @@ class Installation:
         self.processes.append(process)
         return process
 
-    def run(self, *arguments, **options):
-        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+    def run(self, *arguments):
+        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         out, error = process.communicate(timeout=PATIENCE_SECONDS)
         return subprocess.CompletedProcess(arguments, process.returncode, out, error)
 
@@ -63,20 +66,16 @@ class Installation:
         assert result.returncode == 0, result.stderr
         return json.loads(result.stdout)
 
-    def serve(self, *arguments, command="serve", port=0, **options):
-        return Server(self, [command, "--port", port, *arguments], **options)
+    def serve(self, *arguments, command="serve", port=0):
+        return Server(self, [command, "--port", port, *arguments])
 
 
 class Server:
-    def __init__(self, installation, arguments, **options):
-        handle, name = tempfile.mkstemp(prefix="roundhouse-console-")
+    def __init__(self, installation, arguments):
+        handle, name = tempfile.mkstemp(dir=installation.consoles.name)
         self.console = Path(name)
         with os.fdopen(handle, "ab") as console:
-            self.process = installation.start(*arguments, stdout=console, stderr=console, **options)
-
-    def __del__(self):
-        if self.process.poll() is not None:
-            self.console.unlink(missing_ok=True)
+            self.process = installation.start(*arguments, stdout=console, stderr=console)
 
     @property
     def said(self):

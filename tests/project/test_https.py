@@ -31,7 +31,7 @@ def proxy(site, tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
     request = "req -x509 -newkey rsa:2048 -nodes -keyout roundhouse.key -out roundhouse.crt"
     names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run(["openssl", *request.split(), *names], cwd=tmp_path, check=True, stderr=-1)
+    subprocess.run(["openssl", *request.split(), *names], cwd=tmp_path, check=True)
     front, back = free_port(), free_port()
     documented = re.search(
         r"```nginx\n(.*?)```", (ROOT / "docs/operations.md").read_text("utf-8"), re.S

@@ -4,6 +4,7 @@ import re
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
 from urllib.parse import urlsplit
 
 import pytest
@@ -86,7 +87,7 @@ def test_saves_that_wait_for_a_long_write_hold_up_no_reader(site):
         "from depots.models import Depot\n"
         "with Depot.objects.get().writing(): print('held'); input()"
     )
-    holder = site.start("shell", "-v", 0, "-c", hold, stdin=-1, stdout=-1)
+    holder = site.start("shell", "-v", 0, "-c", hold, stdin=PIPE, stdout=PIPE)
     assert holder.stdout.readline() == "held\n"
 
     def add_team(number):
