@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from depots.models import Depot
 from maintenance.planning.orders.models import WorkOrder
+from maintenance.project.menu import MENU
 from maintenance.records.models import Record
 from tests.factories import PASSWORD, make_record
 from tests.project.backup_files import RELEASES, contents
@@ -47,7 +48,7 @@ def test_its_admin_signs_in_opens_the_pages_and_saves(stored, client, settings):
     changed = Record.with_voided.filter(depot=depot, edition__gt=0)
     urls = [order.get_absolute_url() for order in WorkOrder.objects.filter(depot=depot)]
     urls += [reverse("records:detail", args=[depot.pk, record.pk]) for record in changed]
-    urls += [url for _title, links in client.get(urls[0]).context["menu"] for url, _label in links]
+    urls += [reverse(name, args=[depot.pk]) for _title, entries in MENU for name, _label in entries]
     for url in urls:
         assert client.get(url, follow=True).status_code == 200, url
     newest = Record.with_voided.latest("pk").pk
