@@ -76,7 +76,8 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
     if locomotive.merged_into_id:
         return redirect("dashboard:locomotive", depot.pk, locomotive.merged_into_id)
     own: dict[str, Any] = {"locomotive": pk}
-    records = RecordTable(select(depot, own), exclude=["locomotive", "ticket"])
+    records = RecordTable(select(depot, own), voided=False)
+    records.exclude = ("locomotive", "ticket")
     if response := export(request, arrange(request, records, RECORDS_PER_PAGE), locomotive.name):
         return response
     today = depot.today()

@@ -199,7 +199,8 @@ def _assess_level(
         in_window = km_left <= tolerance
         reached = mileage.reaches(due_km)
         if reached and (expected is None or reached < expected):
-            expected, binds = reached, Limit.DISTANCE
+            # Counted back at a slow recent pace, it could come before the repair itself.
+            expected, binds = max(reached, baseline.day), Limit.DISTANCE
 
     if overdue:
         status = Status.OVERDUE

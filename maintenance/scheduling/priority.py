@@ -34,8 +34,8 @@ class Priority(NamedTuple):
 
 
 def basic_factor(condition: str, route: str, settings: Settings = DEFAULTS) -> float:
-    """X. A condition or route that was never entered counts as medium."""
-    return settings.x_table[GRADES.index(condition or "medium")][GRADES.index(route or "medium")]
+    """X, from two of GRADES."""
+    return settings.x_table[GRADES.index(condition)][GRADES.index(route)]
 
 
 def dynamic_factor(faults: float, model_mean: float, settings: Settings = DEFAULTS) -> float:

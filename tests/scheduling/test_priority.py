@@ -6,7 +6,6 @@ from maintenance.scheduling.priority import Settings, basic_factor, dynamic_fact
 def test_x_is_the_papers_value_for_a_good_locomotive_on_a_medium_route():
     assert basic_factor("good", "medium") == 0.5
     assert basic_factor("medium", "good") == 0.45
-    assert basic_factor("", "") == 0.65
 
 
 def test_z_is_pulled_toward_a_half_when_there_is_little_history():

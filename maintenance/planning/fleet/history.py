@@ -52,9 +52,8 @@ class History:
 
     def latest_repairs(self, key: int, ranks: dict[int, int]) -> list[due.Repair]:
         """The latest of each level that has a rank in `ranks`."""
-        meter = self.meters[key]
         return [
-            due.Repair(ranks[level], day, None if km is None else meter.lifetime(day, km))
+            due.Repair(ranks[level], day, km)
             for level, day, km in self._latest_repairs[key]
             if level in ranks
         ]
@@ -63,8 +62,19 @@ class History:
     def _latest_repairs(self) -> dict[int, list[tuple[int, dt.date, int | None]]]:
         wanted = [(key, self.today) for key in self.points]
         rows = list(query_with("locomotive, until", wanted, LATEST_OF_EACH_LEVEL))
-        same_day = readings_within([(key, day, day) for key, _, day, km in rows if km is None])
+        known = self._km_on({(key, day) for key, _, day, km in rows if km is None})
         found = defaultdict(list)
         for key, level, day, km in rows:
-            found[key].append((level, day, same_day[key].get(day) if km is None else km))
+            km = known.get((key, day)) if km is None else self.meters[key].lifetime(day, km)
+            found[key].append((level, day, km))
         return found
+
+    def _km_on(self, days: set[tuple[int, dt.date]]) -> dict[tuple[int, dt.date], int]:
+        """From another repair of that day, else from its reading, else from a change of meter."""
+        spans = [(key, day, day) for key, day in days]
+        read = [(key, *each) for key, own in readings_within(spans).items() for each in own.items()]
+        repaired = query_with("locomotive, since, until", spans, RECENT_WITH_KM)
+        known = {(key, day): km for key, _ in days for day, km in self.meters[key].points()}
+        for key, day, km in [*read, *sorted(repaired, reverse=True)]:
+            known[key, day] = self.meters[key].lifetime(day, km)
+        return known

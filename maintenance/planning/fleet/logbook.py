@@ -53,8 +53,8 @@ class RowsRefused(Refusal):
         self.problems = problems
 
 
-# A locomotive's meter km by (day, level). The level of a reading is None.
-Line = dict[tuple[dt.date, int | None], int | None]
+Mark = tuple[dt.date, int | None]  # a day and a repair's level, which for a reading is None
+Line = dict[Mark, int | None]  # one locomotive's meter km
 
 
 @dataclass
@@ -65,7 +65,7 @@ class _Changes:
 
     def apply(self, line: Line, entries: Iterable[Entry]) -> dict[Any, int]:
         """Put `entries` on `line`. Returns the place that each new or changed km came from."""
-        places, levels = {}, {level for _day, level in line}
+        places, repairs = {}, [key for key in line if key[1] is not None]
         for entry in entries:
             key = entry.day, entry.level
             if key not in line:
@@ -74,13 +74,26 @@ class _Changes:
                 continue
             else:
                 self.corrected.append((entry, was))
-                # That day's repair and reading are one figure if they agreed, so both change.
-                for level in levels - {entry.level}:
-                    if was is not None and line.get((entry.day, level)) == was:
-                        self.following.append(entry._replace(level=level))
-                        line[entry.day, level], places[entry.day, level] = entry.km, entry.place
+                for day, level in _copies(line, repairs, key):
+                    self.following.append(entry._replace(day=day, level=level))
+                    line[day, level], places[day, level] = entry.km, entry.place
             line[key], places[key] = entry.km, entry.place
         return places
+
+
+def _copies(line: Line, repairs: list[Mark], original: Mark) -> list[Mark]:
+    """The entries that repeat the km of `original`, and so are corrected with it.
+
+    They are that day's and, for a reading, those of the repairs up to the next reading: a work
+    order takes its km from the reading on arrival, which may be days before its acceptance.
+    """
+    (day, level), km = original, line[original]
+    equal = [key for key in [(day, None), *repairs] if km is not None and line.get(key) == km]
+    last = day
+    if level is None and any(other > day for other, _level in equal):
+        later = (other for other, its_level in line if its_level is None and other > day)
+        last = min(later, default=dt.date.max) - dt.timedelta(1)
+    return [key for key in equal if key != original and day <= key[0] <= last]
 
 
 def save_entries(

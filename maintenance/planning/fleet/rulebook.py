@@ -11,7 +11,7 @@ from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Depot, Level, LocomotiveModel, User
 from depots.models.catalogue import N
-from maintenance.planning.fleet.models import ChecklistItem, DueSettings, Rule
+from maintenance.planning.fleet.models import ChecklistItem, CompletedRepair, DueSettings, Rule
 
 LIMIT_FIELDS = ("km", "tolerance_percent", "days", "months", "shop_days")
 
@@ -110,6 +110,18 @@ def copy_rules(
             checklist = list(rule.checklist.all())
             rule.pk, rule.model, rule._state.adding = None, model, True
             save_rule(depot, user, rule, checklist)
+
+
+def levels_without_rule(depot: Depot) -> list[str]:
+    """Levels that were repaired on a model whose rules, entered later, do not have them."""
+    ruled = set(Rule.objects.filter(depot=depot).values_list("model", "level"))
+    repairs = CompletedRepair.objects.filter(
+        locomotive__model__in={model for model, _level in ruled}
+    )
+    done = repairs.values_list(
+        "locomotive__model", "level", "locomotive__model__name", "level__name"
+    )
+    return sorted(" ".join(row[2:]) for row in done.distinct() if row[:2] not in ruled)
 
 
 def save_settings(depot: Depot, user: User | None, settings: DueSettings) -> None:

@@ -5,7 +5,7 @@ from depots.errors import Refusal
 from depots.models import Depot, Level, Locomotive
 from maintenance.planning.fleet.importing import KINDS
 from maintenance.planning.fleet.models import Rule
-from tests.planning.fleet.scene import EXAMPLES, day, load
+from tests.planning.fleet.scene import EXAMPLES, Engine, day, load
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -109,3 +109,55 @@ def test_the_command_takes_a_mapping_and_a_date_order(engine, run_json, tmp_path
     with pytest.raises(CommandError, match="01/12/2026"):
         run_json("import_fleet", "mileage", file, *pairs)
     assert run_json("import_fleet", "mileage", file, *pairs, "--date-order=dmy")["added"] == 1
+
+
+@pytest.mark.parametrize("header", ["km (2026-10-31)", "里程(2026.10.4)", "km (31/10/1000)"])
+def test_a_date_in_a_header_is_no_unit(fleet, header):
+    load(fleet, "mileage", f"locomotive,date,{header}\nES44-7001,2026-10-31,5000")
+    assert Engine(fleet, "ES44-7001").readings() == [5000]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "limits"),
+    [
+        (
+            "时间周期",
+            ["92天", "3个月", "1.5年", "/"],
+            [(92, None), (None, 3), (None, 18), (None, None)],
+        ),
+        ("Time", ["92 days", "2 Years"], [(92, None), (None, 24)]),
+        ("周期（年）", ["0.5", "6", "3个月"], [(None, 6), (None, 72), (None, 3)]),
+        ("days,years", ["92,", "0,2"], [(92, None), (None, 24)]),
+        ("months,years", ["3,", ",2"], [(None, 3), (None, 24)]),
+    ],
+)
+def test_a_rules_time_in_any_unit(depot, header, cells, limits):
+    rows = [f"M,C{rank},{rank},7,{cell}" for rank, cell in enumerate(cells)]
+    load(depot, "rules", "\n".join([f"车型,修程,等级,周期(万公里),{header}", *rows]))
+    assert list(Rule.objects.values_list("km", "days", "months")) == [(70_000, *t) for t in limits]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "reason"),
+    [
+        ("时间周期", "3", "unit is missing"),
+        ("months,years", "many,2", "many"),
+        ("里程", "7", "Add its unit"),
+        ("里程(万公里),允差(万公里)", "7,1", "in percent"),
+    ],
+)
+def test_a_rule_in_an_unclear_unit_is_refused(depot, header, cells, reason):
+    with pytest.raises(Refusal, match=reason):
+        load(depot, "rules", f"车型,修程,等级,{header}\nM,C1,1,{cells}")
+
+
+def test_a_rosters_lines_and_states_are_no_grades(depot):
+    outcome = load(depot, "locomotives", "车号,车型,状态,交路\n0123,DF4,运用,京沪线")
+    assert (outcome.tally.added, outcome.notes) == (1, ["Columns left out: 状态, 交路."])
+
+
+def test_rules_that_come_last_name_the_repairs_that_they_miss(depot):
+    load(depot, "repairs", "locomotive,level,date\nA,C1,2024-01-01\nA,C4,2024-02-01")
+    load(depot, "locomotives", "locomotive,model\nA,M")
+    (note,) = load(depot, "rules", "model,level,rank,days\nM,C1,1,92").notes
+    assert note.endswith("reset nothing: M C4.")

@@ -61,6 +61,27 @@ def test_a_correction_reaches_the_repair_that_took_its_km(engine, repair_km):
     assert engine.due("C1").due_km == 620_000
 
 
+@pytest.mark.parametrize("km", [559_000, 561_000])
+def test_a_correction_reaches_a_repair_that_took_its_km_on_a_later_day(engine, km):
+    engine.repair("C1", "2026-12-01", 560_000)
+    engine.read("2026-11-30", km)
+    assert engine.due("C1").due_km == km + 70_000
+
+
+def test_a_correction_stops_at_the_next_reading(engine):
+    engine.read("2026-11-29", 560_000)
+    engine.repair("C1", "2026-12-01", 560_000)
+    engine.read("2026-11-29", 559_000)
+    assert engine.due("C1").due_km == 630_000
+
+
+def test_a_repair_without_km_takes_them_from_another_of_that_day(engine):
+    engine.repair("C1", "2026-11-15", 550_000)
+    engine.repair("C2", "2026-11-15")
+    engine.repair("C1", "2026-11-30", 560_000)
+    assert engine.due("C2").due_km == 680_000
+
+
 def test_a_repair_with_no_km_at_all_is_unknown(engine):
     engine.repair("C2", "2026-11-15")
     assert [item.due.status for item in engine.standing().items] == ["unknown", "unknown", "ok"]

@@ -8,28 +8,68 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from depots.errors import Refusal
 from maintenance.imports import reading
 from maintenance.imports.reading import Column, Parsed
 from maintenance.planning.fleet.importing.columns import LABELS
-from maintenance.planning.fleet.importing.distances import parse_km
+from maintenance.planning.fleet.importing.distances import parse_interval
 from maintenance.planning.fleet.models import Rule
 
-WHOLE_NUMBER_UNITS: dict[str, list[str]] = {
-    "rank": [],
-    "days": ["天", "日", "days", "day", "d"],
-    "months": ["个月", "月", "months", "month"],
-    "shop_days": ["天", "日", "days", "day", "d"],
+DAYS = dict.fromkeys(["天", "日", "days", "day", "d"], 1.0)
+MONTHS = {
+    **dict.fromkeys(["个月", "月", "months", "month"], 1.0),
+    **dict.fromkeys(["年", "years", "year"], 12.0),
 }
+WHOLE_NUMBER_UNITS = {"rank": {}, "days": DAYS, "months": MONTHS, "shop_days": DAYS}
 
 
-def parse_rule_column(name: str, column: Column) -> Parsed:
+def parse_rule_columns(columns: dict[str, Column]) -> dict[str, Parsed]:
+    """By the fields of a rule. `columns` has all but the model and the level."""
+    values = {name: _parse(name, column) for name, column in columns.items() if name != "period"}
+    if "period" in columns:
+        for name, parsed in _parse_period(columns["period"]).items():
+            values[name] = _shorter(parsed, values[name]) if name in values else parsed
+    return values
+
+
+def _parse(name: str, column: Column) -> Parsed:
     if name == "km":
-        return parse_km(column)
+        return parse_interval(column)
     if name == "tolerance_percent":
         return _parse_percent(column)
-    units = dict.fromkeys(WHOLE_NUMBER_UNITS[name], 1.0)
-    parsed = reading.parse_numbers(column, required=name == "rank", units=units)
+    units = WHOLE_NUMBER_UNITS[name]
+    return _whole(reading.parse_numbers(column, required=name == "rank", units=units))
+
+
+def _shorter(first: Parsed, second: Parsed) -> Parsed:
+    limits = np.fmin(first.values, np.where(second.values == 0, np.nan, second.values))
+    return replace(first if first.bad.any() else second, values=limits)
+
+
+def _whole(parsed: Parsed) -> Parsed:
     return also_bad(parsed, parsed.values % 1 > 0, _("this must be a whole number."))
+
+
+def _parse_period(column: Column) -> dict[str, Parsed]:
+    """Days and months, from one column of times such as 92天, 3个月 and 1.5 years."""
+    parsed = reading.parse_numbers(column, units=dict.fromkeys(DAYS | MONTHS, 1.0))
+    in_header = reading.header_unit(column.header) or reading.header_key(column.header)
+    units = [
+        next((unit for unit in DAYS | MONTHS if text.endswith(unit)), in_header)
+        for text in map(reading.header_key, column.texts())
+    ]
+    unnamed = np.array([unit not in DAYS | MONTHS for unit in units], bool) & (parsed.values != 0)
+    parsed = also_bad(
+        parsed,
+        unnamed & ~np.isnan(parsed.values),
+        _("the unit is missing. Write 92 days, 3 months or 2 years."),
+    )
+    return {
+        name: _whole(
+            replace(parsed, values=parsed.values * [factors.get(u, np.nan) for u in units])
+        )
+        for name, factors in (("days", DAYS), ("months", MONTHS))
+    }
 
 
 def number_at(parsed: Parsed, row: int) -> float | None:
@@ -44,6 +84,8 @@ def also_bad(parsed: Parsed, bad: Any, cause: str) -> Parsed:
 
 
 def _parse_percent(column: Column) -> Parsed:
+    if reading.header_unit(column.header) not in ("", "%", "±%", "±", "percent", "百分比"):
+        raise Refusal(_("Column “%s” must give the tolerance in percent.") % column.header)
     column = replace(column, packs=[pack.replace("±", "") for pack in column.packs])
     parsed = reading.parse_numbers(column, units={"%": 1.0})
     # Excel keeps 10% as 0.1, which must not pass for a tenth of one percent.

@@ -17,6 +17,7 @@ LABELS = {
     "tolerance_percent": _("Tolerance (%)"),
     "days": _("Time (days)"),
     "months": _("Time (months)"),
+    "period": _("Time (with its unit)"),
     "shop_days": _("Days in the shop"),
     "condition": _("Condition"),
     "route": _("Route"),
@@ -32,19 +33,21 @@ LOCOMOTIVE = _headers(
     "unit number,road number,vehicle"
 )
 MODEL = _headers("车型,机型,机车型号,型号,locomotive model,class,type")
-LEVEL = _headers("修程,检修修程,修程名称,检修级别,修别,repair level,inspection")
+LEVEL = _headers("修程,检修修程,修程名称,检修级别,修别,上次修程,最近修程,repair level,inspection")
 DATE = _headers(
     "日期,抄表日期,统计日期,竣工日期,完成日期,检修日期,交车日期,时间,"
-    "reading date,repair date,completed,day"
+    "修竣日期,上次检修日期,最近检修日期,reading date,repair date,completed,day"
 )
 METER_KM = _headers(
     "meter km,表显公里,累计走行公里,累计走行,累计公里,累计里程,总走行公里,总走行,总里程,里程表读数,"
     "累计走行万公里,累计万公里,走行公里,走行里程,里程,公里数,公里,走行,走行万公里,里程万公里,万公里,"
+    "修时公里,修时走行公里,检修时公里,检修时走行公里,检修时里程,竣工里程,km at repair,"
     "odometer,mileage,reading,total km,kilometres,kilometers,miles"
 )
 RULE_KM = _headers(
     "distance,里程周期,公里周期,周期公里,定检公里,走行公里,走行里程,里程,公里数,公里,走行万公里,"
-    "万公里,interval km,mileage,kilometres,kilometers,miles"
+    "万公里,周期(万公里),周期(公里),周期(km),检修周期(万公里),检修周期(公里),"
+    "interval km,mileage,kilometres,kilometers,miles"
 )
 
 
@@ -68,6 +71,10 @@ RULES = Kind(
         "tolerance_percent": _headers("tolerance,tolerance %,允差,容差,公差,允许偏差,允差%,浮动"),
         "days": _headers("time (days),时间周期(天),周期(天),时间(天),天数,周期天数,天"),
         "months": _headers("time (months),时间周期(月),周期(月),时间(月),月数,周期月数,月"),
+        "period": _headers(
+            "time,time limit,time interval,years,时间周期,时间间隔,时间,期限,检修期限,"
+            "周期(年),周期(个月),周期(日),年"
+        ),
         "shop_days": _headers("days in the shop,在修天数,停时天数,停时,库停"),
     },
     ("model", "level", "rank"),

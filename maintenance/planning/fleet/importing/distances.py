@@ -16,10 +16,12 @@ CELL_UNITS = {
 }
 HEADER_UNITS = [
     (re.compile(r"百万|million"), 1_000_000.0),
-    (re.compile(r"万|10[, ]?000|10\^?4|10k(?!m)"), 10_000.0),
-    (re.compile(r"千公里|千km|1[, ]?000|10\^?3|thousand|'000"), 1000.0),
+    # Whole numbers only: a header may hold a date, and 2026-10-31 has 103 among its digits.
+    (re.compile(r"万|(?<![\d/])(10,?000|10\^?4|10k(?!m))(?![\d/])"), 10_000.0),
+    (re.compile(r"千公里|千km|thousand|'000|(?<![\d/])(1,?000|10\^?3)(?![\d/])"), 1000.0),
 ]
 MILES = re.compile(r"miles|\(mi\)|英里")
+KM = re.compile(r"km|kilomet|公里|千米")
 # No meter or interval is this low across a whole table, but any figure in 万公里 is.
 LARGEST_IN_TEN_THOUSANDS = 1000
 
@@ -28,6 +30,22 @@ def header_factor(header: str) -> float:
     key = header_key(header)
     scale = next((factor for pattern, factor in HEADER_UNITS if pattern.search(key)), 1.0)
     return scale * (KM_IN_A_MILE if MILES.search(key) else 1)
+
+
+def parse_interval(column: Column) -> Parsed:
+    """A rule's distance. Tables of rules often name their unit only in a title: 7, 13, 25."""
+    parsed = parse_km(column)
+    given = parsed.values[parsed.values > 0]
+    named = KM.search(header_key(column.header + "".join(column.packs)))
+    if given.size and given.max() < LARGEST_IN_TEN_THOUSANDS and not named:
+        raise Refusal(
+            _(
+                "Column “%(column)s” has only small figures such as %(value)g. "
+                "Add its unit to its header: (km) or (万公里)."
+            )
+            % {"column": column.header, "value": given[0]}
+        )
+    return parsed
 
 
 def parse_km(column: Column, factor: float | None = None) -> Parsed:

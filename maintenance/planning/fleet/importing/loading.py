@@ -16,21 +16,24 @@ from depots.errors import Refusal
 from depots.jobs import Progress, no_progress
 from depots.models import Depot, Grade, Level, Locomotive, LocomotiveModel, Named, User
 from maintenance.imports import reading
-from maintenance.imports.reading import Names, Parsed, Table
+from maintenance.imports.reading import Column, Names, Parsed, Table
 from maintenance.planning.fleet.importing.cells import (
     also_bad,
     number_at,
-    parse_rule_column,
+    parse_rule_columns,
     rule_fault,
 )
-from maintenance.planning.fleet.importing.columns import LABELS, MILEAGE, Kind
+from maintenance.planning.fleet.importing.columns import LABELS, LOCOMOTIVES, MILEAGE, RULES, Kind
 from maintenance.planning.fleet.importing.distances import parse_km
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
 from maintenance.planning.fleet.models import Rule
+from maintenance.planning.fleet.rulebook import levels_without_rule
 
 PROBLEMS_SHOWN = 20
 # Rules and locomotives are saved one by one, and no railway has this many.
 MOST_NAMED_ROWS = 50_000
+GRADED = ("condition", "route")
+LOOSE_HEADERS = ("状态", "机车状态", "线路", "交路")
 GRADE_WORDS = {
     **dict.fromkeys(["good", "良好", "好", "良", "优"], Grade.GOOD),
     **dict.fromkeys(["medium", "fair", "中等", "中", "一般"], Grade.MEDIUM),
@@ -49,7 +52,19 @@ class Options:
         chosen = {name: table.column(text).header for name, text in self.mapping.items() if text}
         free = [header for header in table.headers if header not in chosen.values()]
         wanted = {name: words for name, words in kind.synonyms.items() if name not in self.mapping}
-        return reading.guess_columns(free, wanted) | chosen
+        guessed = reading.guess_columns(free, wanted)
+        return {
+            name: header
+            for name, header in guessed.items()
+            if _may_hold(name, table.column(header))
+        } | chosen
+
+
+def _may_hold(name: str, column: Column) -> bool:
+    """In a roster, 线路 may as well hold the names of lines, and 状态 whether it is in service."""
+    if name not in GRADED or reading.header_key(column.header) not in LOOSE_HEADERS:
+        return True
+    return any(reading.parse_words(column, GRADE_WORDS).values)
 
 
 @dataclass(frozen=True)
@@ -76,6 +91,9 @@ def import_table(
                 tally = getattr(loader, kind.name)()
             except RowsRefused as refusal:
                 raise Refusal(loader.explain(refusal.problems)) from None
+            if kind in (RULES, LOCOMOTIVES) and (levels := levels_without_rule(depot)):
+                note = _("Past repairs of these levels have no rule, so they reset nothing: %s.")
+                loader.notes.append(note % ", ".join(levels))
             if tally.added or tally.changed:
                 summary = f"{kind.label}. {tally}"
                 audit(depot, user, gettext_noop("Imported a fleet table"), summary)
@@ -127,10 +145,9 @@ class _Loader:
         return "\n".join([_("Nothing was imported."), *lines])
 
     def rules(self) -> Tally:
-        values = {
-            name: parse_rule_column(name, self.columns[name])
-            for name in self.columns.keys() - {"model", "level"}
-        }
+        values = parse_rule_columns(
+            {name: each for name, each in self.columns.items() if name not in ("model", "level")}
+        )
         models, levels = self._names("model"), self._names("level")
         self.table.require(models, levels, *values.values())
         stored = {
@@ -158,7 +175,7 @@ class _Loader:
         models = reading.parse_names(self.columns["model"])
         grades = {
             name: reading.parse_words(self.columns[name], GRADE_WORDS)
-            for name in ("condition", "route")
+            for name in GRADED
             if name in self.columns
         }
         self.table.require(names, models, *grades.values())
@@ -237,10 +254,11 @@ class _Loader:
     def _fleet(self, names: Names) -> list[Locomotive]:
         """Each row's locomotive. A mistyped number must not swallow another's km."""
         known = self._known(Locomotive)
-        if not known:
-            self.notes.append(
-                _("These locomotives are new and have no model yet, so nothing falls due.")
-            )
+        # Until the table of locomotives is in, there is no list to check a number against.
+        if not any(each.model_id for each in known.values()):
+            if new := len(set(names.keys) - known.keys()):
+                note = _("New locomotives, with no model yet, so nothing falls due for them: %d.")
+                self.notes.append(note % new)
             return self._obtain(Locomotive, names)
         first_rows = np.unique(names.values, return_index=True)[1].tolist()
         message = _(
