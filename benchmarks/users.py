@@ -66,8 +66,9 @@ class User(Visitor):
         self.home, self.number = f"/d/{depot_id}/", number
         self.attempts, self.acknowledged = 0, []
         form = self.get(f"{self.home}records/new/").text
+        # A long list comes as JSON rows rather than as options.
         self.choices = {
-            name: re.findall(r'value="(\d+)"', options)
+            name: re.findall(r'(?:value="|\[)(\d+)[",]', options)
             for name, options in re.findall(r'<select name="(\w+)"(.*?)</select>', form, re.S)
         }
 
