@@ -36,10 +36,11 @@ def test_text_files_read_alike(delimiter, encoding, line_end):
         *[(word, "utf-8") for word in ["Mië Fésâ-Leçvâvô", "Dépôt", "90°C", "DF4B型", "é", "§§ ±"]],
     ],
 )
-@pytest.mark.parametrize("plain_rows", [0, 9000])
-def test_one_word_beyond_ascii_is_read_right_however_late(word, encoding, plain_rows):
-    text = "date,part\n" + "2026-09-01,pump\n" * plain_rows + f'2026-09-02,"{word}"\n'
-    assert read_table(text.encode(encoding)).column("part").texts()[-1] == word
+@pytest.mark.parametrize(("before", "after"), [(0, 0), (9000, 0), (5, 200)])
+def test_one_word_beyond_ascii_is_read_right_wherever_it_is(word, encoding, before, after):
+    plain = "2026-09-01,Replace the pump\n"
+    text = "date,part\n" + plain * before + f'2026-09-02,"{word}"\n' + plain * after
+    assert read_table(text.encode(encoding)).column("part").texts()[before] == word
 
 
 def test_a_chosen_encoding_that_does_not_fit_is_refused():

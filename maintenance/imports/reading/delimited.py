@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, filterfalse, islice
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
@@ -25,21 +25,19 @@ ENCODINGS = {
 }
 DELIMITERS = ",\t;"
 SAMPLE = 2**16
-_NON_ASCII = re.compile(rb"[\x80-\xff]")
+TELLING_LINES = 1000
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def detect_encoding(data: bytes) -> str:
-    # Encodings differ only beyond ASCII, so the library judges from the first such line on.
-    first = None if data.isascii() else _NON_ASCII.search(data)
-    start = data.rfind(b"\n", 0, first.start()) + 1 if first else 0
+    # Lines of plain ASCII read alike in all but UTF-16, and would only drown the evidence.
+    telling = islice(filterfalse(bytes.isascii, io.BytesIO(data)), TELLING_LINES)
     matches = from_bytes(
-        data[start:],
+        data if b"\0" in data[:SAMPLE] else b"".join(telling),
         cp_isolation=list(ENCODINGS),
         steps=1,
         chunk_size=SAMPLE,
         threshold=math.inf,  # codes and symbols look like noise to it
-        language_threshold=1.0,  # and English cells would outvote a few Chinese ones
         preemptive_behaviour=False,
     )
     match = matches.best()
