@@ -23,6 +23,8 @@ def save_name(item: Named, user: User | None) -> None:
     with depot.writing():
         holder = names.filter(depot=depot, key=name_key(item.name), **_scope(item)).first()
         if holder and holder.pk != item.pk:
+            if item.pk is None and holder.merged_into_id is None:
+                raise Refusal(_("“%s” exists already.") % holder)
             if item.pk is None or holder.merged_into_id != item.pk:
                 raise Refusal(
                     _("That name already stands for “%s”. Merge the two if they are the same.")

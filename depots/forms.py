@@ -23,6 +23,9 @@ class AccountForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["name", "email"]
+        help_texts = {
+            "email": _("Dispatchers and admins get new alerts here, if the server can send email.")
+        }
 
 
 class RoleForm(DepotForm):
@@ -35,7 +38,12 @@ class RoleForm(DepotForm):
             "Admins also tune the tree and manage the depot."
         ),
     )
-    foreman_of = NameField(Team, label=_("Foreman of"), required=False)
+    foreman_of = NameField(
+        Team,
+        label=_("Foreman of"),
+        required=False,
+        help_text=_("Only for a foreman, who gives this team's work to its subgroups."),
+    )
 
 
 class ExistingUserForm(RoleForm):
@@ -54,6 +62,7 @@ class DepotSettingsForm(forms.ModelForm):
         label=_("Time zone"),
         choices=_time_zones,
         initial=site_time_zone,
+        widget=forms.Select({"data-picker": True}),
         help_text=_("Decides when the depot's day begins."),
     )
 
@@ -97,6 +106,7 @@ class LocomotiveForm(NameForm):
 
     class Meta(NameForm.Meta):
         fields = ["name", "model", "condition", "route", "is_active"]
+        labels = {"name": _("Locomotive number")}
 
 
 def name_form(model: type[Named]) -> Any:

@@ -7,7 +7,7 @@ from depots.views import jobs, names, people, site
 
 site_patterns = [
     path("", site.start, name="start"),
-    path("sign-in/", auth.LoginView.as_view(template_name="depots/sign_in.html"), name="sign_in"),
+    path("sign-in/", site.sign_in, name="sign_in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("first-admin/<token>/", site.first_admin, name="first_admin"),

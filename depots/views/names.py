@@ -73,7 +73,8 @@ def edit_name(
 ) -> HttpResponse:
     model = _model(kind)
     item: Any = get_object_or_404(model.objects.of(depot), pk=pk) if pk else model(depot=depot)
-    title = f"{model._meta.verbose_name}: {item.name or _('new')}"
+    what = str(model._meta.verbose_name)
+    title = f"{what} · {item.name}" if pk else _("New %s") % what.lower()
     back_url = reverse("depots:names", args=[depot.pk, kind])
     action = request.POST.get("action", "save") if pk else "save"
     posted = {action: request.POST or None}
@@ -84,7 +85,7 @@ def edit_name(
         with refusals_shown_on(form):
             catalogue.save_name(item, request.user)
             messages.success(request, _("Saved “%s”.") % item)
-            return redirect(back_url)
+            return redirect(request.path if "another" in request.POST else back_url)
     elif merge and merge.is_valid():
         with refusals_shown_on(merge):
             catalogue.merge_names(item, merge.cleaned_data["target"], request.user)
@@ -93,6 +94,7 @@ def edit_name(
     elif action == "delete":
         with refusals_as_messages(request):
             catalogue.delete_name(item, request.user)
+            messages.success(request, _("Deleted “%s”.") % item)
         return redirect(back_url)
     context = {
         "title": title,

@@ -36,7 +36,8 @@ def new_member(request: DepotRequest, depot: Depot) -> HttpResponse:
         people.grant_role(depot, request.user, user, chosen["role"], chosen["foreman_of"])
         messages.success(request, _("Saved “%s”.") % user)
         return redirect("depots:members", depot.pk)
-    context = {"title": _("Add a user"), "form": role, "account": account}
+    back_url = reverse("depots:members", args=[depot.pk])
+    context = {"title": _("Add a user"), "form": role, "account": account, "back_url": back_url}
     return render(request, "depots/new_member.html", context)
 
 
@@ -63,6 +64,7 @@ def edit_member(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     elif "remove" in posted:
         with refusals_as_messages(request):
             people.revoke_role(member, request.user)
+            messages.success(request, _("“%s” no longer has a role here.") % member)
         return redirect(back_url)
     context = {
         "title": str(member),

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -15,6 +16,11 @@ from depots.listing import render_list
 from depots.models import AuditEntry, Depot, Role
 from depots.tables import AuditTable, DepotTable
 from depots.views.names import settings_tabs
+
+sign_in = LoginView.as_view(
+    template_name="depots/sign_in.html",
+    extra_context={"needs_first_admin": installation.needs_first_admin},
+)
 
 
 def start(request: DepotRequest) -> HttpResponse:

@@ -6,7 +6,7 @@ from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from depots.listing import NUMERIC, NumberColumn, count_link
@@ -17,6 +17,7 @@ from maintenance.mining.paths import Basis, rate_interval
 from maintenance.records.selection import records_url
 
 ARROW = mark_safe(' <span class="step-arrow">→</span> ')
+RECORD_COUNT = pgettext_lazy("count", "Records")
 
 
 def step_names(path: RepairPath) -> list[str]:
@@ -25,16 +26,16 @@ def step_names(path: RepairPath) -> list[str]:
 
 
 def denominator_words(report: PathReport, path: RepairPath) -> str:
-    basis = report.factors.basis
+    basis, count = report.factors.basis, path.denominator
     if basis is Basis.BUSIEST:
-        words = gettext("of the busiest path's %s faults")
+        words = ngettext("of the busiest path's %s fault", "of the busiest path's %s faults", count)
     elif basis is Basis.INSPECTIONS:
-        words = gettext("of its own %s records")
+        words = ngettext("of its own %s record", "of its own %s records", count)
     elif basis is Basis.TEAM and "team" in path.steps:
-        words = gettext("of its team's %s faults")
+        words = ngettext("of its team's %s fault", "of its team's %s faults", count)
     else:
-        words = gettext("of all %s faults")
-    return words % intcomma(path.denominator)
+        words = ngettext("of %s fault in all", "of all %s faults", count)
+    return words % intcomma(count)
 
 
 def rule_text(path: RepairPath) -> str:
@@ -57,7 +58,7 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
     header = [
         _("Rank"),
         *map(label, report.attributes),
-        *(_("Faults"), _("Records"), _("Fault rate"), _("Rate, low end"), _("Rate, high end")),
+        *(_("Faults"), RECORD_COUNT, _("Fault rate"), _("Rate, low end"), _("Rate, high end")),
         *(_("Frequency"), _("Compared with"), _("Recent faults"), _("Faults in the period before")),
         *(_("Usual repair contents"), _("Rule")),
     ]
@@ -79,7 +80,7 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
 class _PathRows(tables.Table):
     rank = tables.Column(verbose_name="#", attrs=NUMERIC)
     faults = NumberColumn(_("Faults"))
-    records = NumberColumn(_("Records"))
+    records = NumberColumn(RECORD_COUNT)
     frequency = NumberColumn(_("Frequency"))
 
     def __init__(self, report: PathReport, paths: Sequence[RepairPath], **kwargs: Any) -> None:
@@ -187,7 +188,7 @@ class ProfileTable(tables.Table):
                 set_here = [f"α {record.alpha[name]:g}"] * bool(record.alpha[name])
                 set_here += [f"β {beta:g}"] * bool(beta)
                 parts.append(" ".join([str(label(name)), *set_here]))
-        return " · ".join([*parts, f"{_('Threshold')} {record.threshold}"])
+        return " · ".join([*parts, f"{gettext('Threshold')} {record.threshold}"])
 
     def value_is_active(self, value: bool) -> str:
         return gettext("Active") if value else ""

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from maintenance.analysis.diagram import Caption, Diagram, draw_tree
 from maintenance.analysis.profiles import label
@@ -28,7 +29,12 @@ def node_title(tree: RepairTree, node: int) -> str:
 def draw_repair_tree(tree: RepairTree, most_paths: int = 30, **options: Any) -> Diagram:
     def caption(node: int) -> Caption:
         counts = {"faults": intcomma(tree.faults[node]), "records": intcomma(tree.records[node])}
-        return Caption(node_title(tree, node), _("%(faults)s faults in %(records)s") % counts)
+        words = ngettext(
+            "%(faults)s fault in %(records)s",
+            "%(faults)s faults in %(records)s",
+            int(tree.faults[node]),
+        )
+        return Caption(node_title(tree, node), words % counts)
 
     ranked = tree.report.ranked
     best = np.flatnonzero(ranked.frequent)[:most_paths]

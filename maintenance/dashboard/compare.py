@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from depots.access import DepotRequest, depot_view
 from depots.listing import NumberColumn, arrange, count_link, export, requested_format
@@ -55,7 +56,7 @@ class DepotTable(tables.Table):
     first = tables.DateColumn(verbose_name=_("First record"), attrs=UNBROKEN)
     last = tables.DateColumn(verbose_name=_("Last record"), attrs=UNBROKEN)
     locomotives = NumberColumn(_("Locomotives"))
-    records = NumberColumn(_("Records"), linkify=lambda record: record["records_url"])
+    records = NumberColumn(pgettext_lazy("count", "Records"), linkify=lambda record: record["records_url"])
     faults = NumberColumn(_("Faults"), linkify=lambda record: record["faults_url"])
     fault_share = ShareColumn(_("Records with a fault"), decimals=1)
     yearly = NumberColumn(_("Faults per locomotive a year"), decimals=1)

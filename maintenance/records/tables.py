@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_tables2 as tables
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -10,23 +12,31 @@ from depots.listing import NumberColumn
 from maintenance.records.models import Record
 from maintenance.records.selection import in_date_order, records_by_id
 
+UNBROKEN = {"td": {"class": "text-nowrap"}}
 
-def _by_name(field: str) -> tables.Column:
-    return tables.Column(order_by=(f"{field}__key", "pk"))
+
+def _by_name(field: str, **options: Any) -> tables.Column:
+    return tables.Column(order_by=(f"{field}__key", "pk"), **options)
 
 
 class RecordTable(tables.Table):
     date = tables.Column(
         linkify=lambda record: reverse("records:detail", args=[record.depot_id, record.pk]),
-        attrs={"td": {"class": "text-nowrap"}},
+        attrs=UNBROKEN,
     )
-    locomotive = _by_name("locomotive")
+    locomotive = _by_name(
+        "locomotive",
+        attrs=UNBROKEN,
+        linkify=lambda record: reverse(
+            "dashboard:locomotive", args=[record.depot_id, record.locomotive_id]
+        ),
+    )
     component = _by_name("component")
     team = _by_name("team")
     subgroup = _by_name("subgroup")
     content = _by_name("content")
     fault = tables.Column(order_by=("fault", "pk"))
-    ticket = tables.Column(order_by=("ticket", "pk"))
+    ticket = tables.Column(order_by=("ticket", "pk"), attrs=UNBROKEN)
     hours = NumberColumn(decimals=1, order_by=("hours", "pk"))
 
     class Meta:

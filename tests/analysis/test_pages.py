@@ -33,6 +33,14 @@ def shown(response):
     return [row.record for row in response.context["table"].paginated_rows]
 
 
+def test_one_fault_is_not_plural(depot, get):
+    make_record(depot, component="Pump")
+    for name in REPORTS:
+        words = re.sub(r"<[^>]+>", " ", get(name).text)
+        assert re.search(r"\b1 fault\b", words), name
+        assert not re.search(r"\b1 (faults|records|frequent paths)", words), name
+
+
 def test_the_paths_page_ranks_the_papers_five(paper, get):
     page = get("paths")
     assert [path.faults for path in shown(page)] == [8, 8, 7, 6, 3]

@@ -5,6 +5,7 @@ from depots.models import Locomotive
 from maintenance.dashboard.alerts.services import acknowledge
 from maintenance.dashboard.models import Alert, Kind
 from maintenance.planning.fleet.logbook import record_reading, record_repair
+from maintenance.planning.fleet.models import Rule
 from maintenance.planning.plan.capacity import set_capacity
 from tests.dashboard.scenes import day, load, open_alerts
 from tests.factories import make_record
@@ -18,7 +19,7 @@ def fault(depot, offset, locomotive="A", component="Pump", **more):
 
 def test_a_near_limit_becomes_a_passed_one_and_clears_with_the_repair(shop, days_pass):
     (near,) = open_alerts(shop.depot)
-    assert (near.kind, str(near)) == (Kind.NEAR, "HXN5B-0001 is nearly due for C1")
+    assert (near.kind, str(near)) == (Kind.NEAR, "HXN5B-0001 is due soon for C1")
     assert near.wording.evidence.startswith("2,000 km left · 10 days left")
     acknowledge(shop.dispatcher, [near.pk])
 
@@ -30,6 +31,14 @@ def test_a_near_limit_becomes_a_passed_one_and_clears_with_the_repair(shop, days
 
     record_repair(shop.depot, None, shop.locomotive, shop.c1, shop.day(11), 169_000)
     assert open_alerts(shop.depot) == []
+
+
+def test_km_past_the_limit_but_not_overdue_are_explained(shop):
+    Rule.objects.update(tolerance_percent=10)
+    record_reading(shop.depot, None, shop.locomotive, shop.day(0), 170_500)
+    (near,) = open_alerts(shop.depot)
+    assert near.kind == Kind.NEAR
+    assert near.wording.evidence.startswith("500 km over, within the tolerance")
 
 
 def test_several_overdue_levels_are_one_cause(shop, days_pass):

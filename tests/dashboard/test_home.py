@@ -28,9 +28,13 @@ def test_each_role_sees_its_own_work(shop, home_of):
     shop.working()
     shop.closed()
     shop.planned(shop.c1)
-    assert queues(shop.dispatcher) == {"Give a team": 1, "Bring in": 1, "Inspect and accept": 1}
+    assert queues(shop.dispatcher) == {
+        "Assign a team": 1,
+        "Bring the locomotive in": 1,
+        "Inspect and accept": 1,
+    }
     assert queues(shop.foreman) == {
-        "Give a subgroup": 1,
+        "Assign a subgroup": 1,
         "Your team is working on": 1,
         "Inspect and accept": 1,
     }
@@ -41,7 +45,7 @@ def test_each_role_sees_its_own_work(shop, home_of):
 def test_a_locomotive_with_all_work_accepted_waits_for_release(shop, home_of):
     services.accept(shop.inspector, shop.closed(), "")
     (queue,) = home_of(shop.dispatcher.user).context["queues"]
-    assert (queue.title, queue.first[0][1]) == ("Release to service", "HXN5B-0001")
+    assert (queue.title, queue.first[0][1]) == ("Ready for release", "HXN5B-0001")
 
 
 def test_what_is_due_offers_to_schedule_until_it_is_ordered(shop, home_of):

@@ -46,8 +46,15 @@ def test_a_name_cannot_be_added_twice(depot, admin, client_of):
     page = client_of(admin).post(
         reverse("depots:new_name", args=[depot.pk, "team"]), {"name": "BOGIES"}
     )
-    assert "already stands for" in page.text
+    assert 'role="alert"><div>“Bogies” exists already.' in page.text
     assert Team.objects.count() == 1
+
+
+def test_names_are_added_one_after_another_on_a_chinese_page(depot, admin, client_of):
+    url = reverse("depots:new_name", args=[depot.pk, "team"])
+    page = client_of(admin, "zh-hans").post(url, {"name": "台车", "another": ""}, follow=True)
+    assert (page.request["PATH_INFO"], page.context["title"]) == (url, "添加班组")
+    assert Team.objects.find(depot, "台车")
 
 
 def test_a_subgroup_is_added_to_a_team_and_deactivated_in_the_browser(depot, admin, client_of):

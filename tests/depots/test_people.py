@@ -29,6 +29,18 @@ def test_the_first_admins_link_works_once(db, client):
     assert client.post(link, data | {"username": "second"}).status_code == 404
 
 
+def test_the_sign_in_page_says_when_there_is_no_admin_yet(db, client):
+    assert "no admin yet" in client.get(reverse("sign_in")).text
+    User.objects.create_superuser("chief")
+    assert "no admin yet" not in client.get(reverse("sign_in")).text
+
+
+def test_a_weak_password_is_refused_in_chinese(db, client):
+    data = {"username": "王主任", "password1": "123456", "password2": "123456"}
+    page = client.post(first_admin_path(), data, headers={"accept-language": "zh-hans"})
+    assert page.context["account"].errors["password2"][0] == "密码太短，至少要 8 位。"
+
+
 def test_an_admin_adds_a_user_who_can_then_sign_in(depot, admin, client_of, client):
     data = {
         "username": "new",

@@ -131,7 +131,7 @@ class WatchTable(tables.Table):
         attrs={"cell": {"class": "d-print-none"}},
     )
 
-    value_component = value_recent_faults = value_last_fault = _bare
+    value_locomotive = value_component = value_recent_faults = value_last_fault = _bare
 
     def __init__(self, watched: list[Watched], depot: Depot) -> None:
         self.depot = depot
@@ -140,6 +140,10 @@ class WatchTable(tables.Table):
             extra_columns=[("recent_faults", NumberColumn(gettext("Last %d days") % RECENT_DAYS))],
             order_by="rank",
         )
+
+    def render_locomotive(self, record: Watched) -> str:
+        url = reverse("dashboard:locomotive", args=[self.depot.pk, record.locomotive_id])
+        return format_html('<a href="{}">{}</a>', url, record.locomotive)
 
     def render_component(self, record: Watched) -> str:
         share = percent(record.component_share)

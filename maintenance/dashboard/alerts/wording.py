@@ -45,12 +45,13 @@ def as_json(alert: Alert) -> dict[str, Any]:
     }
 
 
-def limit_text(km_left: int | None, days_left: int | None) -> str:
+def limit_text(km_left: int | None, days_left: int | None, *, overdue: bool) -> str:
     """How far a level is from its limits: those it has passed, or else what is left of both."""
     passed: list[str] = []
     left: list[str] = []
     if km_left is not None:
-        words = _("%s km over") if km_left < 0 else _("%s km left")
+        over = _("%s km over") if overdue else _("%s km over, within the tolerance")
+        words = over if km_left < 0 else _("%s km left")
         (passed if km_left < 0 else left).append(words % f"{abs(km_left):,}")
     if days_left is not None and days_left < 0:
         passed.append(ngettext("%d day late", "%d days late", -days_left) % -days_left)
@@ -64,11 +65,12 @@ def _url(alert: Alert, name: str, **query: Any) -> str:
 
 
 def _limit(alert: Alert, facts: Facts) -> Wording:
-    evidence = limit_text(facts["km_left"], facts["days_left"])
-    if alert.kind == Kind.OVERDUE:
+    overdue = alert.kind == Kind.OVERDUE
+    evidence = limit_text(facts["km_left"], facts["days_left"], overdue=overdue)
+    if overdue:
         title = _("%(locomotive)s is overdue for %(level)s")
     else:
-        title = _("%(locomotive)s is nearly due for %(level)s")
+        title = _("%(locomotive)s is due soon for %(level)s")
         if facts["expected_date"]:
             evidence += " · " + _("limit expected on %(expected_date)s") % facts
     return Wording(

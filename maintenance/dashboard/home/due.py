@@ -12,7 +12,7 @@ from maintenance.dashboard.marks import fleet_mark
 from maintenance.planning.fleet.status import standings
 from maintenance.planning.fleet.wording import status_tag
 from maintenance.planning.orders.models import WorkOrder
-from maintenance.scheduling.due import Due
+from maintenance.scheduling.due import Due, Status
 
 MOST_SHOWN = 5
 # A new record changes no status, only W, by which the overdue are ordered. That may lag so long.
@@ -31,7 +31,8 @@ class DueRow(NamedTuple):
 
     @property
     def limit(self) -> str:
-        return limit_text(self.due.km_left, self.due.days_left)
+        overdue = self.due.status is Status.OVERDUE
+        return limit_text(self.due.km_left, self.due.days_left, overdue=overdue)
 
 
 class DueSummary(NamedTuple):

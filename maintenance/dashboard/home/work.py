@@ -42,9 +42,9 @@ def queues_of(access: Access) -> list[Queue]:
     if access.is_dispatcher:
         queues += [
             _ready_to_release(access),
-            queue(_("Give a team"), with_lines(team=None), view="no_team"),
+            queue(_("Assign a team"), with_lines(team=None), view="no_team"),
             queue(
-                _("Bring in"),
+                _("Bring the locomotive in"),
                 orders.filter(state=State.PLANNED, planned_date__lte=today).order_by(
                     "planned_date"
                 ),
@@ -61,7 +61,7 @@ def queues_of(access: Access) -> list[Queue]:
             with_lines(team=team, stage=s) for s in (Stage.ASSIGNED, Stage.WORKING)
         )
         queues += [
-            queue(_("Give a subgroup"), assigned, team=team),
+            queue(_("Assign a subgroup"), assigned, team=team),
             queue(_("Your team is working on"), working, team=team),
         ]
     # Nobody accepts their own work.
@@ -88,4 +88,4 @@ def _ready_to_release(access: Access) -> Queue:
     names = list(stays.values_list("locomotive__name", flat=True))
     board = reverse("planning:board", args=[depot.pk])
     first = [(board, name, _("All work accepted")) for name in names[:MOST_SHOWN]]
-    return Queue(_("Release to service"), len(names), board, first)
+    return Queue(_("Ready for release"), len(names), board, first)
