@@ -71,7 +71,7 @@ def main():
     from django.core.management import call_command
 
     from depots.models import Locomotive
-    from maintenance.planning.fleet.status import standings
+    from maintenance.planning.fleet.status import remembered_dues, standings
 
     depot, client = simulated_depot(options.records), admin_client()
     results = {}
@@ -79,9 +79,12 @@ def main():
         results = load_fleet(depot, options.locomotives, options.years)
     site, fleet = f"/d/{depot.pk}/", standings(depot)
     first = fleet[0].locomotive.pk
+    results["Paths page, for comparison"] = page_seconds(client, site + "paths/")
+    results["Due list, first view after the whole fleet's km change"] = median_seconds(
+        lambda: client.get(site + "due/"), before=remembered_dues.cache_clear
+    )
     for name, path in {
-        "Paths page, for comparison": "paths/",
-        "Due list": "due/",
+        "Due list, later views": "due/",
         "Due list, sorted by km left": "due/?sort=km_left",
         "Due list, as of a year ago": f"due/?as_of={depot.today() - dt.timedelta(365)}",
         "Due list as CSV": "due/?export=csv",
@@ -109,7 +112,7 @@ def main():
     results["`due`, from start to exit"] = median_seconds(
         lambda: subprocess.run(command, check=True, capture_output=True), repeats=1
     )
-    print(f"{len(fleet):,} locomotives with {sum(len(each.items) for each in fleet):,} limits,")
+    print(f"{len(fleet):,} locomotives with {sum(len(each.rules) for each in fleet):,} limits,")
     print(f"{options.years} years of daily readings and {options.records:,} records, simulated.\n")
     print("| Work | Time |\n|---|--:|")
     for name, seconds in results.items():

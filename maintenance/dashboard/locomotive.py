@@ -63,7 +63,7 @@ def repeat_faults(locomotive: Locomotive, since: dt.date) -> list[Repeat]:
 def _answer(form: TripForm, standing: Standing, today: dt.date, blocked: bool) -> Trip | None:
     if not form.is_valid():
         return None
-    dues = [item.due for item in standing.items]
+    dues = standing.dues
     model = standing.locomotive.model
     usual = model.usual_daily_km if model else 0
     trip = check_trip(dues, standing.mileage, today, **form.cleaned_data, usual_daily_km=usual)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 SOON_DAYS = 14
 DAILY_KM_WINDOW_DAYS = 90
+ROUNDING_ERROR = 1e-9  # days: a limit met on the dot must not slip to the next day
 LAST_ORDINAL = date.max.toordinal()
 
 
@@ -84,13 +85,13 @@ class Mileage(NamedTuple):
         """The first day at or beyond `km`, which may be past. None if it is never expected."""
         if not self.daily_km:
             return self.day if self.km >= km else None
-        return add_days(self.day, math.ceil(round((km - self.km) / self.daily_km, 9)))
+        return add_days(self.day, math.ceil((km - self.km) / self.daily_km - ROUNDING_ERROR))
 
     def last_day_within(self, km: float) -> date | None:
         """The last day at or below `km`. None if the locomotive is never expected to pass it."""
         if not self.daily_km:
             return add_days(self.day, -1) if self.km > km else None
-        return add_days(self.day, math.floor(round((km - self.km) / self.daily_km, 9)))
+        return add_days(self.day, math.floor((km - self.km) / self.daily_km + ROUNDING_ERROR))
 
 
 class Due(NamedTuple):
@@ -107,6 +108,10 @@ class Due(NamedTuple):
     expected_date: date | None = None  # when the first limit is reached
     binds: Limit | None = None
     share_used: float | None = None  # of the distance or the time, whichever is larger: Y
+
+    @property
+    def last_repaired(self) -> date | None:
+        return self.baseline.day if self.baseline else None
 
 
 def add_days(day: date, days: int) -> date:
@@ -127,6 +132,12 @@ def add_months(day: date, months: int) -> date:
     return date(year, month + 1, day_of_month)
 
 
+@lru_cache(maxsize=4096)
+def window_start(last_day: date) -> date:
+    """The first day whose reading counts toward the daily km."""
+    return add_days(last_day, -DAILY_KM_WINDOW_DAYS)
+
+
 def mileage_of(
     readings: Iterable[tuple[date, int]], repairs: Iterable[Repair], today: date
 ) -> Mileage | None:
@@ -137,8 +148,8 @@ def mileage_of(
     if not points:
         return None
     last_day, last_km = max(points)
-    window_start = add_days(last_day, -DAILY_KM_WINDOW_DAYS)
-    first_day, first_km = min(point for point in points if point[0] >= window_start)
+    since = window_start(last_day)
+    first_day, first_km = min([point for point in points if point[0] >= since])
     days = (last_day - first_day).days
     return Mileage(last_day, last_km, max(last_km - first_km, 0) / days if days else None)
 
@@ -158,15 +169,17 @@ def assess(
     soon_days: int = SOON_DAYS,
 ) -> list[Due]:
     """One Due for each rule, in the rules' order. Repairs after today are left out."""
-    latest_first = sorted(
-        (repair for repair in repairs if repair.day <= today),
-        key=lambda repair: (repair.day, -1 if repair.km is None else repair.km, repair.rank),
-        reverse=True,
-    )
+    latest_first = [repair for repair in repairs if repair.day <= today]
+    latest_first.sort(key=_lateness, reverse=True)
     return [
         _assess_level(rule, _baseline(rule, latest_first), mileage, today, soon_days)
         for rule in rules
     ]
+
+
+def _lateness(repair: Repair) -> tuple[date, int, int]:
+    rank, day, km = repair
+    return day, -1 if km is None else km, rank
 
 
 def _baseline(rule: Rule, latest_first: Sequence[Repair]) -> Repair | None:
@@ -182,17 +195,18 @@ def _assess_level(
     if baseline is None:
         return Due(rule, Status.UNKNOWN)
 
+    _rank, since, since_km = baseline
     due_km = max_km = km_left = days_left = share = binds = None
     overdue = in_window = False
-    expected = due_date = rule.time_limit(baseline.day)
+    expected = due_date = rule.time_limit(since)
     if due_date:
-        days_left = (due_date - today).days
-        share = (today - baseline.day).days / max((due_date - baseline.day).days, 1)
+        days_left, days_used = (due_date - today).days, (today - since).days
+        share = days_used / (days_used + days_left or 1)
         overdue, binds = days_left < 0, Limit.TIME
 
-    if rule.km and baseline.km is not None and mileage:
+    if rule.km and since_km is not None and mileage:
         tolerance = rule.tolerance_km
-        due_km = baseline.km + rule.km
+        due_km = since_km + rule.km
         max_km, km_left = due_km + tolerance, due_km - mileage.km
         share = max(share or 0, 1 - km_left / rule.km)
         overdue = overdue or mileage.km > max_km
@@ -200,7 +214,7 @@ def _assess_level(
         reached = mileage.reaches(due_km)
         if reached and (expected is None or reached < expected):
             # Counted back at a slow recent pace, it could come before the repair itself.
-            expected, binds = max(reached, baseline.day), Limit.DISTANCE
+            expected, binds = max(reached, since), Limit.DISTANCE
 
     if overdue:
         status = Status.OVERDUE

@@ -2,7 +2,10 @@
 
 import datetime as dt
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from depots import mileage
@@ -16,6 +19,9 @@ from maintenance.scheduling.due import Status
 
 # A depot that starts mid-life has many unknown heavy repairs, which must not bury next week's work.
 URGENCY = {Status.OVERDUE: 0, Status.SOON: 1, Status.UNKNOWN: 2, Status.OK: 3}
+LOCOMOTIVES_REMEMBERED = 8192
+
+Assessor = Callable[[Sequence[due.Repair], due.Mileage | None], list[due.Due]]
 
 
 @dataclass(slots=True)
@@ -26,7 +32,14 @@ class Standing:
     mileage: due.Mileage | None
     odometer: Odometer
     stale: bool
-    items: list["DueItem"]
+    rules: Sequence[Rule] = ()  # by rank; `dues` and `priorities` have one for each
+    dues: Sequence[due.Due] = ()
+    priorities: Sequence[priority.Priority] = ()
+
+    @property
+    def items(self) -> list["DueItem"]:
+        # Not stored: items point back here, and a fleet of cycles keeps the garbage collector busy.
+        return list(map(DueItem, repeat(self), self.rules, self.dues, self.priorities))
 
     @property
     def meter_km(self) -> int | None:
@@ -47,7 +60,7 @@ class DueItem(NamedTuple):
 
     def is_reset_by(self, level_id: int | None) -> bool:
         """Whether a repair of that level would reset this one."""
-        rules = (each.rule for each in self.standing.items)
+        rules = self.standing.rules
         return any(rule.level_id == level_id and rule.rank >= self.rule.rank for rule in rules)
 
     def urgency(self) -> tuple[int, float]:
@@ -106,31 +119,45 @@ def standings(
     for rule in Rule.objects.filter(depot=depot).select_related("level"):
         rule.model = models[rule.model_id]
         rules[rule.model_id].append(rule)
-    limits = {key: [rule.limits() for rule in each] for key, each in rules.items()}
-    ranks = {key: {rule.level_id: rule.rank for rule in each} for key, each in rules.items()}
+    assessors = {
+        key: _assessor(tuple(rule.limits() for rule in each), today, settings.soon_days)
+        for key, each in rules.items()
+    }
 
     chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.active(depot)
     locomotives = list(chosen)
     meters = mileage.odometers(depot)
     history = History([each.pk for each in locomotives], meters, today)
-    factors = dynamic_factors(depot, today, weights) if with_limits and rules else {}
+    ruled = {each.pk: each.model_id or 0 for each in locomotives if each.model_id in rules}
+    repairs = history.latest_repairs(ruled) if with_limits else {}
+    factors = dynamic_factors(depot, today, weights) if repairs else {}
 
     fleet = []
     for locomotive in locomotives:
         key, model = locomotive.pk, models.get(locomotive.model_id or 0)
         locomotive.model = model
         run = due.with_usual_pace(history.mileage(key), model.usual_daily_km if model else None)
-        standing = Standing(locomotive, run, meters[key], False, [])
-        fleet.append(standing)
-        standing.stale = run is not None and (today - run.day).days > settings.stale_days
-        if model is None or model.pk not in rules or not with_limits:
+        stale = run is not None and (today - run.day).days > settings.stale_days
+        fleet.append(standing := Standing(locomotive, run, meters[key], stale))
+        if model is None or key not in repairs:
             continue
-        repairs = history.latest_repairs(key, ranks[model.pk])
         x = priority.basic_factor(locomotive.condition, locomotive.route, weights)
         z = factors.get(key, 0.5)
-        dues = due.assess(limits[model.pk], repairs, run, today, settings.soon_days)
-        standing.items = [
-            DueItem(standing, rule, each, priority.priority(x, each.share_used, z, weights))
-            for rule, each in zip(rules[model.pk], dues, strict=True)
-        ]
+        dues = remembered_dues(assessors[model.pk], tuple(repairs[key]), run)
+        standing.rules, standing.dues = rules[model.pk], dues
+        standing.priorities = [priority.priority(x, each.share_used, z, weights) for each in dues]
     return fleet
+
+
+@lru_cache(maxsize=1024)
+def _assessor(rules: tuple[due.Rule, ...], today: dt.date, soon_days: int) -> Assessor:
+    """The same object for the same terms, which is far quicker to compare than the terms are."""
+    return partial(due.assess, rules, today=today, soon_days=soon_days)
+
+
+@lru_cache(maxsize=LOCOMOTIVES_REMEMBERED)
+def remembered_dues(
+    assessor: Assessor, repairs: tuple[due.Repair, ...], run: due.Mileage | None
+) -> tuple[due.Due, ...]:
+    """Keyed by all that the answer depends on, freshly read, so it cannot be out of date."""
+    return tuple(assessor(repairs, run))

@@ -1,5 +1,6 @@
 """The due list's table, which the locomotive's page shares."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -14,6 +15,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_tables2.data import TableListData
+from django_tables2.rows import BoundRow
 
 from depots.access import Access
 from depots.listing import NUMERIC, NumberColumn
@@ -21,6 +23,7 @@ from maintenance.planning.fleet.status import DueItem
 from maintenance.planning.fleet.wording import LIMITS, STATUSES, status_tag, what_is_missing
 from maintenance.scheduling.due import Status
 
+EMPTY = "—"
 NO_WRAP = {"td": {"class": "text-nowrap"}}
 
 
@@ -37,8 +40,27 @@ class QuickSort(TableListData):
             self.data = sorted(known, key=key, reverse=alias.is_descending) + empty
 
 
+class QuickRow(BoundRow):
+    """The library inspects a signature and resolves a path for each cell, at twice the cost."""
+
+    def get_cell(self, name: str) -> Any:
+        return self.table.cells[name](self.record)
+
+
 def _number(label: Any, accessor: str, decimals: int = 0, **kwargs: Any) -> NumberColumn:
     return NumberColumn(verbose_name=label, accessor=accessor, decimals=decimals, **kwargs)
+
+
+def _getter(column: Any) -> Callable[[DueItem], Any]:
+    return attrgetter(column.accessor.replace("__", "."))
+
+
+class DayColumn(tables.Column):
+    def __init__(self, label: Any, accessor: str) -> None:
+        super().__init__(verbose_name=label, accessor=accessor, attrs=NO_WRAP)
+
+    def render(self, value: dt.date) -> str:
+        return value.isoformat()
 
 
 class DueTable(tables.Table):
@@ -47,9 +69,7 @@ class DueTable(tables.Table):
     status = tables.Column(verbose_name=_("Status"), accessor="due__status")
     km_left = _number(_("Km left"), "due__km_left", initial_sort_descending=False)
     days_left = _number(_("Days left"), "due__days_left", initial_sort_descending=False)
-    expected = tables.Column(
-        verbose_name=_("Expected"), accessor="due__expected_date", attrs=NO_WRAP
-    )
+    expected = DayColumn(_("Expected"), "due__expected_date")
     binds = tables.Column(verbose_name=_("Limited by"), accessor="due__binds", attrs=NO_WRAP)
     x = _number("X", "priority__x", 2)
     y = tables.Column(
@@ -68,11 +88,30 @@ class DueTable(tables.Table):
         super().__init__(QuickSort(items), **kwargs)
         self.access = access
 
+    @cached_property
+    def paginated_rows(self) -> list[QuickRow]:
+        return [QuickRow(row.record, self) for row in super().paginated_rows]
+
+    @cached_property
+    def cells(self) -> dict[str, Callable[[DueItem], Any]]:
+        """A column's `render_` method takes the item; without one, its column takes the value."""
+
+        def of_value(column: Any) -> Callable[[DueItem], Any]:
+            value_of, render = _getter(column), column.column.render
+            return lambda item: EMPTY if (value := value_of(item)) is None else render(value)
+
+        return {
+            column.name: getattr(self, f"render_{column.name}", None) or of_value(column)
+            for column in self.columns
+        }
+
     def sort_key(self, name: str) -> Callable[[DueItem], Any]:
-        special = {"locomotive": "locomotive.key", "level": "rule.rank"}
-        if name == "status":
-            return DueItem.urgency
-        return attrgetter(special.get(name) or self.columns[name].accessor.replace("__", "."))
+        special: dict[str, Callable[[DueItem], Any]] = {
+            "locomotive": attrgetter("locomotive.key"),
+            "level": attrgetter("rule.rank"),
+            "status": DueItem.urgency,
+        }
+        return special.get(name) or _getter(self.columns[name])
 
     def _url(self, name: str, *args: Any) -> str:
         return reverse(name, args=[self.access.depot.pk, *args])
@@ -95,13 +134,12 @@ class DueTable(tables.Table):
         url = self._url("planning:logbook", record.locomotive.pk)
         return format_html('{} <a class="remark" href="{}">{}</a>', tag, url, remark)
 
-    def render_expected(self, value: Any) -> str:
-        return value.isoformat()
+    def render_binds(self, record: DueItem) -> str:
+        return LIMITS.get(record.due.binds, EMPTY)
 
-    def render_binds(self, value: str) -> str:
-        return LIMITS[value]
-
-    def render_y(self, value: float, record: DueItem) -> str:
+    def render_y(self, record: DueItem) -> str:
+        if (value := record.priority.y) is None:
+            return EMPTY
         return format_html(
             '<progress class="used used-{}" value="{}" aria-hidden="true"></progress> {}',
             record.due.status,
@@ -115,8 +153,12 @@ class DueTable(tables.Table):
         if not self.access.is_dispatcher:
             return ""
         query = urlencode({"locomotive": record.locomotive.name, "level": record.due.rule.level})
-        url = f"{self._url('planning:order_schedule')}?{query}"
+        url = f"{self._schedule_url}?{query}"
         return format_html('<a class="d-print-none" href="{}">{}</a>', url, _("Schedule"))
+
+    @cached_property
+    def _schedule_url(self) -> str:
+        return self._url("planning:order_schedule")
 
     def _covering_order(self, item: DueItem) -> Any:
         """The open scheduled repair that will reset this level, if there is one."""
@@ -147,7 +189,7 @@ class DueTable(tables.Table):
             run = standing.mileage
             yield [
                 *(standing.locomotive.name, rule.model.name, due.rule.level, words[due.status]),
-                *(due.baseline and due.baseline.day, due.due_km, due.due_date, due.km_left),
+                *(due.last_repaired, due.due_km, due.due_date, due.km_left),
                 *(due.days_left, due.expected_date, words.get(due.binds)),
                 *(factor and round(factor, 4) for factor in priority),
                 *(run and run.km, run and run.day, gettext("Stale") if standing.stale else ""),
@@ -157,13 +199,9 @@ class DueTable(tables.Table):
 class LimitTable(DueTable):
     """One locomotive's levels, with the limits themselves."""
 
-    last_repair = tables.DateColumn(
-        verbose_name=_("Last repair"), accessor="due__baseline__day", attrs=NO_WRAP
-    )
+    last_repair = DayColumn(_("Last repair"), "due__last_repaired")
     due_km = _number(_("Due at km"), "due__due_km")
-    due_date = tables.DateColumn(
-        verbose_name=_("Time limit"), accessor="due__due_date", attrs=NO_WRAP
-    )
+    due_date = DayColumn(_("Time limit"), "due__due_date")
 
     class Meta:
         exclude = ("locomotive", "x", "z")

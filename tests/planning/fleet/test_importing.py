@@ -19,6 +19,8 @@ def test_importing_again_changes_nothing(fleet, kind):
         ("走行公里(万公里)", "56.1234"),
         ("累计走行（萬公里）", "56.1234"),
         ("万公里", "56.1234"),
+        ("里程/万km", "56.1234"),
+        ("走行公里/10^4 km", "56.1234"),
         ("里程(万公里)", "56.1234万公里"),
         ("里程(万公里)", "561234 km"),
         ("里程", "56.1234万"),
@@ -143,6 +145,7 @@ def test_a_rules_time_in_any_unit(depot, header, cells, limits):
         ("时间周期", "3", "unit is missing"),
         ("months,years", "many,2", "many"),
         ("里程", "7", "Add its unit"),
+        ("走行公里", "7", "Add its unit"),
         ("里程(万公里),允差(万公里)", "7,1", "in percent"),
     ],
 )

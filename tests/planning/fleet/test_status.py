@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from depots.models import Locomotive
-from maintenance.planning.fleet.models import DueSettings
+from maintenance.planning.fleet.models import DueSettings, Rule
 from maintenance.planning.fleet.status import due_items
 from maintenance.scheduling import due
 from tests.factories import make_record
@@ -85,6 +85,30 @@ def test_settings_move_w_but_no_limit(engine):
     DueSettings.objects.create(depot=engine.depot, x_weight=1, y_weight=0, z_weight=0)
     after = engine.standing().items[0]
     assert (after.priority.w, after.due) == (0.5, before.due)
+
+
+def test_any_write_shows_at_once_however_it_was_made(engine):
+    def seen():
+        return engine.due("C2")[1:]
+
+    answers = [seen()]
+    for rows, values in [
+        (engine.locomotive.readings.filter(km=560_000), {"km": 561_000}),
+        (engine.locomotive.completed_repairs, {"km": 499_000}),
+        (Rule.objects, {"tolerance_percent": 5}),
+        (DueSettings.objects, {"soon_days": 365}),
+    ]:
+        DueSettings.objects.get_or_create(depot=engine.depot)
+        rows.update(**values)
+        answers.append(seen())
+    assert len(set(answers)) == 5
+
+
+def test_a_limit_long_past_is_not_expected_before_its_repair(engine):
+    engine.locomotive.readings.all().delete()
+    engine.read("2026-11-29", 600_000)
+    engine.read("2026-11-30", 600_001)
+    assert engine.due("C1").expected_date == day("2026-08-31")
 
 
 def test_inactive_locomotives_and_other_depots_are_left_out(engine, other_depot):

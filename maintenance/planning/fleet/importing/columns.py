@@ -28,6 +28,12 @@ def _headers(text: str) -> list[str]:
     return text.split(",")
 
 
+def _distances(text: str) -> list[str]:
+    """Each also with its unit after a slash, as Chinese standards write it: 里程/万km."""
+    units = ("", "/km", "/公里", "/万km", "/万公里", "/10^4km", "/10⁴km")
+    return [name + unit for name in _headers(text) for unit in units]
+
+
 LOCOMOTIVE = _headers(
     "机车,机车号,车号,机车编号,车型车号,机车号码,loco,locomotive no,locomotive number,loco no,unit,"
     "unit number,road number,vehicle"
@@ -38,13 +44,13 @@ DATE = _headers(
     "日期,抄表日期,统计日期,竣工日期,完成日期,检修日期,交车日期,时间,"
     "修竣日期,上次检修日期,最近检修日期,reading date,repair date,completed,day"
 )
-METER_KM = _headers(
+METER_KM = _distances(
     "meter km,表显公里,累计走行公里,累计走行,累计公里,累计里程,总走行公里,总走行,总里程,里程表读数,"
     "累计走行万公里,累计万公里,走行公里,走行里程,里程,公里数,公里,走行,走行万公里,里程万公里,万公里,"
     "修时公里,修时走行公里,检修时公里,检修时走行公里,检修时里程,竣工里程,km at repair,"
     "odometer,mileage,reading,total km,kilometres,kilometers,miles"
 )
-RULE_KM = _headers(
+RULE_KM = _distances(
     "distance,里程周期,公里周期,周期公里,定检公里,走行公里,走行里程,里程,公里数,公里,走行万公里,"
     "万公里,周期(万公里),周期(公里),周期(km),检修周期(万公里),检修周期(公里),"
     "interval km,mileage,kilometres,kilometers,miles"

@@ -17,8 +17,8 @@ CELL_UNITS = {
 HEADER_UNITS = [
     (re.compile(r"百万|million"), 1_000_000.0),
     # Whole numbers only: a header may hold a date, and 2026-10-31 has 103 among its digits.
-    (re.compile(r"万|(?<![\d/])(10,?000|10\^?4|10k(?!m))(?![\d/])"), 10_000.0),
-    (re.compile(r"千公里|千km|thousand|'000|(?<![\d/])(1,?000|10\^?3)(?![\d/])"), 1000.0),
+    (re.compile(r"万|(?<!\d)(?<!\d/)(10,?000|10\^?4|10k(?!m))(?![\d/])"), 10_000.0),
+    (re.compile(r"千公里|千km|thousand|'000|(?<!\d)(?<!\d/)(1,?000|10\^?3)(?![\d/])"), 1000.0),
 ]
 MILES = re.compile(r"miles|\(mi\)|英里")
 KM = re.compile(r"km|kilomet|公里|千米")
@@ -36,7 +36,8 @@ def parse_interval(column: Column) -> Parsed:
     """A rule's distance. Tables of rules often name their unit only in a title: 7, 13, 25."""
     parsed = parse_km(column)
     given = parsed.values[parsed.values > 0]
-    named = KM.search(header_key(column.header + "".join(column.packs)))
+    # 走行公里 names the quantity, whatever its unit.
+    named = KM.search(header_key(column.header + "".join(column.packs)).replace("走行公里", ""))
     if given.size and given.max() < LARGEST_IN_TEN_THOUSANDS and not named:
         raise Refusal(
             _(

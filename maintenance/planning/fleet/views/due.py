@@ -50,7 +50,7 @@ def due_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     counts = Counter(item.due.status for item in items)
     if (status := form.cleaned_data.get("status")) in STATUSES:
         items = [item for item in items if item.due.status == status]
-    without_rules = [each.locomotive for each in fleet if not each.items]
+    without_rules = [each.locomotive for each in fleet if not each.rules]
     context = {
         "form": form,
         "counts": [(key, label, counts[key]) for key, label in STATUSES.items()],

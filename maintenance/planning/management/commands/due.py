@@ -22,7 +22,7 @@ class Command(DepotCommand):
         return {
             "as_of": today,
             "items": [item.summary() for item in by_urgency(fleet)],
-            "without_rules": [each.locomotive.name for each in fleet if not each.items],
+            "without_rules": [each.locomotive.name for each in fleet if not each.rules],
         }
 
     def describe(self, result: dict[str, Any]) -> str:
