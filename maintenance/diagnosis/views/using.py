@@ -75,7 +75,9 @@ def run(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         .order_by("-cases", "label")
     )
     all_clear = [total["label"] for total in totals if wording.is_all_clear(total["label"])]
-    findings = findings.order_by(Case(When(label__in=all_clear, then=1), default=0), "pk")
+    # An empty list would compile to ORDER BY 0, which PostgreSQL reads as a column number.
+    clear_last = [Case(When(label__in=all_clear, then=1), default=0)] if all_clear else []
+    findings = findings.order_by(*clear_last, "pk")
     if (label := request.GET.get("label")) in context["model"].classifier.classes:
         findings = findings.filter(label=label)
     if request.GET.get("flagged"):
