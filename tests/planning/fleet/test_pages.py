@@ -217,3 +217,10 @@ def test_editing_a_rule_replaces_its_checklist_and_keeps_its_level(fleet, client
     client_of(admin).post(url(fleet, "rule_edit", rule.pk), typed | lines)
     rule.refresh_from_db()
     assert (str(rule), rule.km, rule.checklist.get().hours) == ("HXD3 C1", 80_000, 1)
+
+
+def test_emptying_a_repairs_km_does_not_pass_for_saved(engine, client_of, dispatcher):
+    page = url(engine.depot, "past_repair", engine.pk)
+    entry = engine.locomotive.completed_repairs.get()
+    response = client_of(dispatcher).post(f"{page}?entry={entry.pk}", {"km": ""})
+    assert response.context["form"].has_error("km")

@@ -194,6 +194,9 @@ def _edit(
     form = form_class(request.POST or None, depot=depot, initial=initial)
     for name in page.get("fixed", []) if entry else []:
         form.fields[name].disabled = True
+    if initial.get("km") is not None:
+        # An entry without km leaves the stored figure alone, which here would pass for saved.
+        form.fields["km"].required, form.fields["km"].help_text = True, ""
     if form.is_valid():
         with refusals_shown_on(form):
             save(entry, **form.cleaned_data)
