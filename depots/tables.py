@@ -62,7 +62,9 @@ class MemberTable(tables.Table):
 
 
 class AuditTable(tables.Table):
-    at = tables.DateTimeColumn(verbose_name=_("When"), order_by="pk")
+    at = tables.DateTimeColumn(
+        verbose_name=_("When"), order_by="pk", attrs={"td": {"class": "text-nowrap"}}
+    )
     user = tables.Column(_("Who"), empty_values=(), order_by="user__username")
     action = tables.Column(_("Action"))
     subject = tables.Column(_("Subject"))

@@ -57,7 +57,11 @@ def _model(kind: str) -> type[Named]:
 def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBase:
     model = _model(kind)
     names = model.objects.of(depot).filter(key__contains=name_key(request.GET.get("q", "")))
-    context = {"add_url": reverse("depots:new_name", args=[depot.pk, kind]), "searchable": True}
+    context = {
+        "add_url": reverse("depots:new_name", args=[depot.pk, kind]),
+        "searchable": True,
+        "kind": kind,
+    }
     return render_list(
         request,
         "depots/settings_list.html",

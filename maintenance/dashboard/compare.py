@@ -56,7 +56,9 @@ class DepotTable(tables.Table):
     first = tables.DateColumn(verbose_name=_("First record"), attrs=UNBROKEN)
     last = tables.DateColumn(verbose_name=_("Last record"), attrs=UNBROKEN)
     locomotives = NumberColumn(_("Locomotives"))
-    records = NumberColumn(pgettext_lazy("count", "Records"), linkify=lambda record: record["records_url"])
+    records = NumberColumn(
+        pgettext_lazy("count", "Records"), linkify=lambda record: record["records_url"]
+    )
     faults = NumberColumn(_("Faults"), linkify=lambda record: record["faults_url"])
     fault_share = ShareColumn(_("Records with a fault"), decimals=1)
     yearly = NumberColumn(_("Faults per locomotive a year"), decimals=1)

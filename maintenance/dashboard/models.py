@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 class Kind(models.IntegerChoices):
     """The most pressing first."""
 
-    OVERDUE = 1, pgettext_lazy("alert", "Limit passed")
+    OVERDUE = 1, pgettext_lazy("alert", "Overdue")
     RISING = 2, pgettext_lazy("alert", "Rising path")
     CAPACITY = 3, pgettext_lazy("alert", "Over capacity")
     REPEAT = 4, pgettext_lazy("alert", "Repeat fault")
-    NEAR = 5, pgettext_lazy("alert", "Limit near")
+    NEAR = 5, pgettext_lazy("alert", "Due soon")
     STALE = 6, pgettext_lazy("alert", "Stale mileage")
 
 

@@ -59,12 +59,6 @@ class SelectionForm(DepotForm):
             if value
         }
 
-    def described(self) -> str:
-        """The selection in words, for paper, where the form is not shown."""
-        return " · ".join(
-            f"{self.fields[key].label}: {self._shown(key)}" for key in self.selection()
-        )
-
     def _shown(self, key: str) -> Any:
         value = self.cleaned_data[key]
         if value is True:

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from depots.models import Locomotive, LocomotiveModel
 from maintenance.dashboard.models import Alert
 from maintenance.planning.orders import services
 from tests.dashboard.scenes import day, load, open_alerts
@@ -17,6 +18,15 @@ def test_an_empty_depot_says_what_to_do_next(depot, admin, staff, home_of):
     assert link in home_of(admin).text
     page = home_of(staff).text
     assert link not in page and "Ask an admin" in page
+
+
+def test_imported_locomotives_are_still_to_be_given_a_model(paper, admin, home_of):
+    def left():
+        return [step.title for step in home_of(admin).context["set_up"] if not step.done]
+
+    assert left()[0] == "Give each locomotive its model"
+    Locomotive.objects.update(model=LocomotiveModel.objects.obtain(paper, "DF4B"))
+    assert left()[0] == "Set the repair rules"
 
 
 def test_each_role_sees_its_own_work(shop, home_of):

@@ -167,7 +167,7 @@ class WatchTable(tables.Table):
             "description": record.inspection_note,
         }
         return format_html(
-            '<a class="btn btn-sm btn-outline-primary text-nowrap" href="{}?{}">{}'
+            '<a class="btn btn-sm btn-outline-primary" href="{}?{}">{}'
             '<span class="visually-hidden"> {}</span></a>',
             reverse("planning:order_new", args=[self.depot.pk]),
             urlencode(query),

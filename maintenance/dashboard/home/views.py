@@ -93,8 +93,8 @@ def _set_up(access: Access, has_records: bool, has_rules: bool) -> list[SetUpSte
     """The steps that make a depot useful, for as long as any is left."""
     depot = access.depot
 
-    def step(title: str, gain: str, name: str, role: Role, done: bool) -> SetUpStep:
-        url = reverse(name, args=[depot.pk]) if access.allows(role) else ""
+    def step(title: str, gain: str, name: str, role: Role, done: bool, *args: str) -> SetUpStep:
+        url = reverse(name, args=[depot.pk, *args]) if access.allows(role) else ""
         return SetUpStep(title, gain, url, done)
 
     fleet = Locomotive.objects.filter(depot=depot)
@@ -103,6 +103,11 @@ def _set_up(access: Access, has_records: bool, has_rules: bool) -> list[SetUpSte
             _("Import your repair records"),
             _("Any Excel or CSV ledger. It gives the repair paths, forecasts and alerts."),
             *("imports:list", Role.DISPATCHER, has_records),
+        ),
+        step(
+            _("Give each locomotive its model"),
+            _("Repair rules apply by model. Import a list, or set them one by one."),
+            *("depots:names", Role.ADMIN, fleet.exclude(model=None).exists(), "locomotive"),
         ),
         step(
             _("Set the repair rules"),

@@ -44,11 +44,11 @@ class Migration(migrations.Migration):
                     "kind",
                     models.PositiveSmallIntegerField(
                         choices=[
-                            (1, "Limit passed"),
+                            (1, "Overdue"),
                             (2, "Rising path"),
                             (3, "Over capacity"),
                             (4, "Repeat fault"),
-                            (5, "Limit near"),
+                            (5, "Due soon"),
                             (6, "Stale mileage"),
                         ],
                         verbose_name="Kind",
