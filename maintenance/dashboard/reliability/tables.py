@@ -40,6 +40,9 @@ class _MeasureColumn(NumberColumn):
 class MonthTable(tables.Table):
     month = tables.Column(_("Month"), attrs=UNBROKEN)
 
+    class Meta:
+        attrs = {"class": "table measures"}
+
     def __init__(self, report: Report, shown: list[Measure]) -> None:
         rows = []
         for span in report.months:
