@@ -161,5 +161,6 @@ def _join(bodies: list[Body], known: Synonyms) -> Table:
         sheets=[body.sheet.name for body in bodies],
         sheet_codes=np.repeat(np.arange(len(bodies), dtype=np.int32), sizes),
         notes=[note for body in bodies for note in body.notes()],
+        left_out=[text for body in bodies for _line, text in body.left_out],
         overflow=bodies[0].overflow,  # only a text file has any, and it has one sheet
     )

@@ -85,6 +85,7 @@ class Table:
     all_sheets: list[str] = field(default_factory=list)
     encoding: str = ""
     notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # the text of its titles and totals
     # Cells beyond the last header, by row. Empty unless read with keep_overflow.
     overflow: dict[int, list[str]] = field(default_factory=dict)
 

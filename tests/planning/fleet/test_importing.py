@@ -164,3 +164,16 @@ def test_rules_that_come_last_name_the_repairs_that_they_miss(depot):
     load(depot, "locomotives", "locomotive,model\nA,M")
     (note,) = load(depot, "rules", "model,level,rank,days\nM,C1,1,92").notes
     assert note.endswith("reset nothing: M C4.")
+
+
+@pytest.mark.parametrize(
+    ("title", "header", "cell"),
+    [
+        ("填报单位：北段 单位：万公里", "走行公里", "56"),
+        ("单位：万公里", "里程(km)", "560000"),
+        ("50万公里以上机车", "里程", "560000"),
+    ],
+)
+def test_a_unit_stated_above_the_table(engine, title, header, cell):
+    load(engine.depot, "mileage", f"{title},,\n机车号,日期,{header}\nHXD3-0101,2026-12-01,{cell}")
+    assert engine.readings() == [520_000, 560_000, 560_000]

@@ -22,6 +22,8 @@ HEADER_UNITS = [
 ]
 MILES = re.compile(r"miles|\(mi\)|英里")
 KM = re.compile(r"km|kilomet|公里|千米")
+STATED_UNIT = re.compile(r"(?i)(?:单位|單位|units?)\s*[:：]\s*(\S*(?:公里|千米|英里|km|miles))")
+OWN_UNIT = re.compile(r"[(/](km|公里|千米)")
 # No meter or interval is this low across a whole table, but any figure in 万公里 is.
 LARGEST_IN_TEN_THOUSANDS = 1000
 
@@ -30,6 +32,14 @@ def header_factor(header: str) -> float:
     key = header_key(header)
     scale = next((factor for pattern, factor in HEADER_UNITS if pattern.search(key)), 1.0)
     return scale * (KM_IN_A_MILE if MILES.search(key) else 1)
+
+
+def title_factor(titles: list[str], column: Column) -> float | None:
+    """A form often says 单位：万公里 once above the table, and not in the column's header."""
+    stated = next(filter(None, map(STATED_UNIT.search, titles)), None)
+    factor = header_factor(stated[1]) if stated else 1
+    own_unit = header_factor(column.header) != 1 or OWN_UNIT.search(header_key(column.header))
+    return None if factor == 1 or own_unit else factor
 
 
 def parse_interval(column: Column) -> Parsed:

@@ -24,7 +24,7 @@ from maintenance.planning.fleet.importing.cells import (
     rule_fault,
 )
 from maintenance.planning.fleet.importing.columns import LABELS, LOCOMOTIVES, MILEAGE, RULES, Kind
-from maintenance.planning.fleet.importing.distances import parse_km
+from maintenance.planning.fleet.importing.distances import parse_km, title_factor
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.fleet.rulebook import levels_without_rule
@@ -240,7 +240,8 @@ class _Loader:
             distinct, codes = np.unique(dates.values, return_inverse=True)
             days = distinct.astype(object)[codes].tolist()
         if "km" in self.columns:
-            parsed.append(parse_km(self.columns["km"]))
+            km = self.columns["km"]
+            parsed.append(parse_km(km, title_factor(self.table.left_out, km)))
             kms = [None if math.isnan(km) else int(km) for km in parsed[-1].values.tolist()]
         if "date" in self.columns:
             # A locomotive that did not report may have neither.
