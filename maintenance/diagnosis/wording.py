@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from depots.names import name_key
 from maintenance.mining.classifier import Doubt, Method
@@ -34,7 +34,7 @@ def is_all_clear(label: str) -> bool:
 
 def listed(items: Any) -> str:
     # Translators: what stands between the items of a list.
-    return _(", ").join(map(str, items))
+    return pgettext("list", ", ").join(map(str, items))
 
 
 def value_text(value: str | float | None) -> str:

@@ -89,12 +89,14 @@ def batch_detail(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, depot=depot, pk=pk)
     uploads = Upload.objects.filter(depot=depot, user=request.user, purpose=PURPOSE)
     mapping = batch.layout["mapping"]
+    mapped = [name for name in FIELDS if mapping.get(name)]
+    self_evident = all(mapping[name] == name for name in mapped)
     context = {
         "title": batch.file_name,
         "batch": batch,
         "records_url": records_url(batch),
         "counts": [(text, getattr(batch, name)) for name, text in COUNTS.items()],
-        "columns": [(label(name), mapping[name]) for name in FIELDS if mapping.get(name)],
+        "columns": [] if self_evident else [(label(name), mapping[name]) for name in mapped],
         "upload": batch.skipped and uploads.filter(state__batch=batch.pk).first(),
     }
     return render(request, "imports/batch.html", context)

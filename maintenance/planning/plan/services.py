@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, pgettext
 
 from depots.access import Access
 from depots.audit import audit
@@ -164,7 +164,9 @@ class Openings:
 
     def _names(self, load: Load, start: dt.date) -> str:
         short = load.short_for(self.repair.work, start)
-        return _(", ").join(resource_name(resource, self.teams) for resource in short)
+        return pgettext("list", ", ").join(
+            resource_name(resource, self.teams) for resource in short
+        )
 
 
 def pin(access: Access, repair_id: int, start: dt.date) -> PlannedRepair:

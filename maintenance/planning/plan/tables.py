@@ -4,7 +4,7 @@ from typing import Any
 import django_tables2 as tables
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.listing import NumberColumn
@@ -40,7 +40,9 @@ class RepairTable(tables.Table):
     days_late = NumberColumn(_("Days late"))
     km_given_up = NumberColumn(_("Km given up"))
     w = NumberColumn("W", decimals=2)
-    hours = tables.Column(_("Labour hours"), orderable=False, attrs={"td": {"class": "hint"}})
+    hours = tables.Column(
+        _("Labour hours"), orderable=False, attrs={"td": {"class": "hint team-hours"}}
+    )
     state_label = tables.Column(_("Standing"))
 
     def __init__(self, repairs: list[PlannedRepair], team_names: Mapping[str, str]) -> None:
@@ -79,4 +81,4 @@ class ShortfallTable(tables.Table):
             Cause.FIXED: gettext("A pin or a work order holds it after its limit."),
             Cause.NO_TIME: gettext("No working day is left before its limit."),
         }
-        return texts[record.cause] % {"resources": gettext(", ").join(short)}
+        return texts[record.cause] % {"resources": pgettext("list", ", ").join(short)}
