@@ -4,9 +4,8 @@ import atexit
 import os
 import shutil
 import tempfile
-from pathlib import Path
 
-from tools.build_hook import compile_catalogues
+from tools.build_hook import compile_catalogue
 
 os.environ["ROUNDHOUSE_DATA_DIR"] = tempfile.mkdtemp(prefix="roundhouse-tests-")
 atexit.register(shutil.rmtree, os.environ["ROUNDHOUSE_DATA_DIR"], ignore_errors=True)
@@ -14,7 +13,7 @@ os.environ["ROUNDHOUSE_TIME_ZONE"] = "UTC"
 os.environ["ROUNDHOUSE_LANGUAGE"] = "en"
 # Playwright keeps an event loop in the test's thread, which Django takes for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
-compile_catalogues(Path(__file__).parents[1])
+compile_catalogue()
 
 from maintenance.project.settings import *  # noqa: E402, F403
 from maintenance.project.settings import DATA_DIR, DATABASES  # noqa: E402

@@ -1,6 +1,5 @@
 import datetime as dt
 import re
-from collections import defaultdict
 
 from django.utils import translation
 from django.utils.timesince import timesince
@@ -11,18 +10,15 @@ PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sd]")
 
 
 def translations():
-    for package in messages.packages():
-        for message in messages.read(package):
-            if message.id:
-                string = message.string[0] if message.pluralizable else message.string
-                yield (message.id, message.context), string
+    for message in messages.read_catalogue():
+        if message.id:
+            yield (message.id, message.context), "".join(message.string)
 
 
 def test_every_text_has_its_chinese():
-    translated = {text for text, chinese in translations() if chinese}
-    used = {text for package in messages.packages() for text in messages.texts(package)}
+    used = set(messages.texts_in_use())
     assert len(used) > 1000
-    assert used - translated == set()
+    assert used - {text for text, chinese in translations() if chinese} == set()
 
 
 def test_translations_keep_their_placeholders():
@@ -31,15 +27,7 @@ def test_translations_keep_their_placeholders():
         assert sorted(PLACEHOLDER.findall(chinese)) == sorted(PLACEHOLDER.findall(english)), text
 
 
-def test_a_text_has_the_same_chinese_in_every_catalogue():
-    """Django merges the catalogues, so only one of two translations would ever show."""
-    versions = defaultdict(set)
-    for text, chinese in translations():
-        versions[text].add(chinese)
-    assert {text: found for text, found in versions.items() if len(found) > 1} == {}
-
-
-def test_no_catalogue_spoils_djangos_own_durations():
+def test_our_catalogue_does_not_spoil_djangos_durations():
     start = dt.datetime(2026, 9, 1, 8)
     with translation.override("zh-hans"):
         assert timesince(start, start.replace(hour=10, minute=5)).split() == [

@@ -154,7 +154,6 @@ WHITENOISE_USE_FINDERS = True
 LANGUAGE_CODE = env.str("ROUNDHOUSE_LANGUAGE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LANGUAGE_COOKIE_AGE = int(timedelta(days=365).total_seconds())
-LOCALE_PATHS = sorted(PACKAGE_DIR.glob("*/*/locale"))
 FORMAT_MODULE_PATH = "maintenance.project.formats"
 TIME_ZONE = env.str("ROUNDHOUSE_TIME_ZONE", "") or tzlocal.get_localzone_name() or "UTC"
 try:

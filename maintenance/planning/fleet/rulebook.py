@@ -78,7 +78,12 @@ def save_rule(
                         % {"subgroup": item.subgroup, "team": item.team}
                     )
             ChecklistItem.objects.bulk_create(checklist)
-        limits = ", ".join(f"{name}={getattr(rule, name)}" for name in ("rank", *LIMIT_FIELDS))
+        fields: Any = map(Rule._meta.get_field, ("rank", *LIMIT_FIELDS))
+        limits = " · ".join(
+            f"{field.verbose_name} {value}"
+            for field in fields
+            if (value := getattr(rule, field.name))
+        )
         audit(depot, user, gettext_noop("Saved a repair rule"), f"{rule}: {limits}")
     return rule
 

@@ -51,6 +51,10 @@ def _number(label: Any, accessor: str, decimals: int = 0, **kwargs: Any) -> Numb
     return NumberColumn(verbose_name=label, accessor=accessor, decimals=decimals, **kwargs)
 
 
+def _is_in_tolerance(item: DueItem) -> bool:
+    return item.due.km_left is not None and item.due.km_left <= item.due.rule.tolerance_km
+
+
 def _getter(column: Any) -> Callable[[DueItem], Any]:
     return attrgetter(column.accessor.replace("__", "."))
 
@@ -129,6 +133,8 @@ class DueTable(tables.Table):
             remark = gettext("Stale: km read on %s") % standing.mileage.day
         elif standing.mileage and standing.mileage.assumed and record.rule.km:
             remark = gettext("At its model's usual km a day")
+        elif record.due.status == Status.SOON and _is_in_tolerance(record):
+            remark = gettext("Within the distance's tolerance")
         else:
             return tag
         url = self._url("planning:logbook", record.locomotive.pk)

@@ -7,102 +7,228 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('depots', '0002_mileage'),
-        ('planning', '0002_orders'),
+        ("depots", "0002_mileage"),
+        ("planning", "0002_orders"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Plan',
+            name="Plan",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('start', models.DateField()),
-                ('days', models.PositiveSmallIntegerField()),
-                ('made_at', models.DateTimeField()),
-                ('gap', models.FloatField(null=True)),
-                ('overdue_bound', models.PositiveIntegerField(default=0)),
-                ('fault_hours', models.JSONField(default=dict)),
-                ('fingerprint', models.CharField(max_length=64)),
-                ('unknown', models.PositiveIntegerField(default=0)),
-                ('moved', models.BooleanField(default=False)),
-                ('depot', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.depot')),
-                ('made_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.DateField()),
+                ("days", models.PositiveSmallIntegerField()),
+                ("made_at", models.DateTimeField()),
+                ("gap", models.FloatField(null=True)),
+                ("overdue_bound", models.PositiveIntegerField(default=0)),
+                ("fault_hours", models.JSONField(default=dict)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("unknown", models.PositiveIntegerField(default=0)),
+                ("moved", models.BooleanField(default=False)),
+                (
+                    "depot",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.depot",
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='PlannedRepair',
+            name="PlannedRepair",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('start', models.DateField()),
-                ('end', models.DateField()),
-                ('days', models.PositiveSmallIntegerField()),
-                ('hours', models.JSONField(default=dict)),
-                ('limit', models.DateField(null=True)),
-                ('km_given_up', models.PositiveIntegerField(null=True)),
-                ('w', models.FloatField(null=True)),
-                ('baseline', models.DateField(null=True)),
-                ('pinned', models.BooleanField(default=False)),
-                ('level', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.level')),
-                ('locomotive', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.locomotive')),
-                ('order', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='planning.workorder')),
-                ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='repairs', to='planning.plan')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.DateField()),
+                ("end", models.DateField()),
+                ("days", models.PositiveSmallIntegerField()),
+                ("hours", models.JSONField(default=dict)),
+                ("limit", models.DateField(null=True)),
+                ("km_given_up", models.PositiveIntegerField(null=True)),
+                ("w", models.FloatField(null=True)),
+                ("baseline", models.DateField(null=True)),
+                ("pinned", models.BooleanField(default=False)),
+                (
+                    "level",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.level",
+                    ),
+                ),
+                (
+                    "locomotive",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.locomotive",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="planning.workorder",
+                    ),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="repairs",
+                        to="planning.plan",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['start', 'locomotive__key', 'pk'],
+                "ordering": ["start", "locomotive__key", "pk"],
             },
         ),
         migrations.CreateModel(
-            name='ShopCapacity',
+            name="ShopCapacity",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('bays', models.PositiveSmallIntegerField()),
-                ('weekdays', models.JSONField(default=maintenance.planning.plan.models.monday_to_friday)),
-                ('depot', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.depot')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bays", models.PositiveSmallIntegerField()),
+                (
+                    "weekdays",
+                    models.JSONField(default=maintenance.planning.plan.models.monday_to_friday),
+                ),
+                (
+                    "depot",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.depot",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Shortfall',
+            name="Shortfall",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('limit', models.DateField()),
-                ('start', models.DateField(null=True)),
-                ('overdue_days', models.PositiveIntegerField()),
-                ('cause', models.CharField(max_length=10)),
-                ('bays', models.BooleanField(default=False)),
-                ('teams', models.JSONField(default=list)),
-                ('level', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.level')),
-                ('locomotive', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.locomotive')),
-                ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shortfalls', to='planning.plan')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("limit", models.DateField()),
+                ("start", models.DateField(null=True)),
+                ("overdue_days", models.PositiveIntegerField()),
+                ("cause", models.CharField(max_length=10)),
+                ("bays", models.BooleanField(default=False)),
+                ("teams", models.JSONField(default=list)),
+                (
+                    "level",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.level",
+                    ),
+                ),
+                (
+                    "locomotive",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.locomotive",
+                    ),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shortfalls",
+                        to="planning.plan",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['limit', 'locomotive__key'],
+                "ordering": ["limit", "locomotive__key"],
             },
         ),
         migrations.CreateModel(
-            name='SpecialDays',
+            name="SpecialDays",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('first', models.DateField(verbose_name='From')),
-                ('last', models.DateField(verbose_name='To')),
-                ('working', models.BooleanField(default=False)),
-                ('note', models.CharField(blank=True, max_length=100, verbose_name='Note')),
-                ('depot', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.depot')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first", models.DateField(verbose_name="From")),
+                ("last", models.DateField(verbose_name="To")),
+                ("working", models.BooleanField(default=False)),
+                ("note", models.CharField(blank=True, max_length=100, verbose_name="Note")),
+                (
+                    "depot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.depot",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['first'],
+                "ordering": ["first"],
             },
         ),
         migrations.CreateModel(
-            name='TeamHours',
+            name="TeamHours",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('hours', models.FloatField()),
-                ('reserve', models.FloatField(null=True)),
-                ('depot', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.depot')),
-                ('team', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='depots.team')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("hours", models.FloatField()),
+                ("reserve", models.FloatField(null=True)),
+                (
+                    "depot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.depot",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="depots.team",
+                    ),
+                ),
             ],
         ),
     ]

@@ -25,7 +25,7 @@ class DueFilter(DepotForm):
     model = NameField(LocomotiveModel, required=False, inactive_too=True)
     level = NameField(Level, required=False, inactive_too=True)
     as_of = forms.DateField(label=_("As of"), required=False, widget=DayInput)
-    stale = forms.BooleanField(label=_("Stale km only"), required=False)
+    stale = forms.BooleanField(label=_("Stale mileage only"), required=False)
 
     def narrow(self, items: list[DueItem]) -> list[DueItem]:
         """By everything but the status, so that the page can count each status."""

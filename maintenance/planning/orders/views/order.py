@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from depots.access import Access, DepotRequest, depot_view
 from depots.errors import Refusal
@@ -51,7 +52,8 @@ def order_page(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     try:
         if form.is_valid():
             form.apply(seen)
-            messages.success(request, f"{order}: {form.action.label}")
+            done = _("%(order)s: the step “%(step)s” is saved.")
+            messages.success(request, done % {"order": order, "step": form.action.label})
             return redirect(order)
     except Refusal as refusal:
         form.add_error(None, str(refusal))

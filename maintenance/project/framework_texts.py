@@ -1,6 +1,6 @@
 """Django's own texts whose Chinese is missing, wrong or a programmer's.
 
-Naming them here keeps them in this package's catalogue, which Django prefers to its own.
+Naming them here keeps them in our catalogue, which Django prefers to its own.
 """
 
 from django.utils.translation import gettext_noop, ngettext_lazy
