@@ -8,9 +8,8 @@ from django import forms
 from django.http import HttpResponseBase
 from django.shortcuts import render
 from django.utils.html import format_html
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from depots.access import DepotRequest, depot_view
 from depots.listing import NumberColumn, arrange, count_link, export, requested_format
