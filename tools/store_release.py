@@ -23,6 +23,7 @@ def fill() -> None:
 
     from depots.access import access_to
     from depots.models import Depot, Role
+    from maintenance.api.models import Receipt
     from maintenance.dashboard.alerts.services import check_alerts
     from maintenance.imports.services import import_file
     from maintenance.planning.fleet.models import DueSettings
@@ -35,6 +36,7 @@ def fill() -> None:
     admin = make_member(depot, "admin", Role.ADMIN)
     import_file(depot, admin, ROOT / "examples/paper_example.csv")
     depot_pages(depot, admin)
+    Receipt.objects.create(depot=depot, request_id="stored", digest="0" * 64, record_ids=[1])
     DueSettings.objects.update_or_create({"stale_days": 10}, depot=depot)
     # With the shop shut, the plan has repairs that it cannot place.
     today = depot.today()
