@@ -25,9 +25,6 @@ class Weibull:
     running: int
     covariance: Floats  # of (log scale, log shape)
 
-    def failed_by(self, life: ArrayLike) -> Floats:
-        return -np.expm1(-((np.asarray(life, float) / self.scale) ** self.shape))
-
     def life(self, share: float) -> float:
         """The life by which `share` of the units have failed."""
         return self.scale * float(-np.log1p(-share)) ** (1 / self.shape)

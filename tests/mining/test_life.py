@@ -25,7 +25,7 @@ def test_the_fit_agrees_with_scipy_and_b10_is_a_tenth():
     shape, _, scale = stats.weibull_min.fit(data, floc=0)
     fit = fit_weibull(lives, failed)
     assert (fit.shape, fit.scale) == pytest.approx((shape, scale), rel=1e-4)
-    assert fit.failed_by(fit.b10) == pytest.approx(0.1)
+    assert 1 - np.exp(-((fit.b10 / fit.scale) ** fit.shape)) == pytest.approx(0.1)
 
 
 def test_the_bounds_hold_the_truth_nine_times_in_ten():

@@ -134,7 +134,7 @@ class DueTable(tables.Table):
         elif standing.mileage and standing.mileage.assumed and record.rule.km:
             remark = gettext("At its model's usual km a day")
         elif record.due.status == Status.SOON and _is_in_tolerance(record):
-            remark = gettext("Within the distance's tolerance")
+            remark = gettext("In km tolerance")
         else:
             return tag
         url = self._url("planning:logbook", record.locomotive.pk)

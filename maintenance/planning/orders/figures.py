@@ -71,10 +71,6 @@ def open_orders(depot: Depot) -> OrderQuerySet:
     return orders.select_related("locomotive", "component", "level").order_by("number")
 
 
-def open_defects(locomotive: Locomotive) -> OrderQuerySet:
-    return open_orders(locomotive.depot).defects().filter(locomotive=locomotive)
-
-
 def hours_left(depot: Depot) -> dict[int, dict[int, float]]:
     """Planned hours not yet closed, by open order and then by team."""
     tasks = Task.objects.filter(
