@@ -9,12 +9,17 @@ NAME_LENGTH = 200
 CONTENT_LENGTH = 2000
 
 # Zero-width characters ride along in pasted text, and PostgreSQL cannot store NUL.
-_INVISIBLE = dict.fromkeys([0x00, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF])
+_INVISIBLE = dict.fromkeys([0x00, 0x200B, 0x2060, 0xFEFF])
+# Inside a word these shape emoji and some scripts, so they are shown, but not matched on.
+_JOINERS = "\u200c\u200d"
 
 
 def clean_name(text: str) -> str:
     """The spelling to show: stray spaces and line breaks gone, and placeholders empty."""
-    name = " ".join((text if text.isprintable() else text.translate(_INVISIBLE)).split())
+    words = text.split()
+    if not text.isprintable():
+        words = [word.strip(_JOINERS) for word in text.translate(_INVISIBLE).split()]
+    name = " ".join(filter(None, words))
     return "" if len(name) <= 3 and _fold(name) in PLACEHOLDERS else name
 
 
@@ -31,6 +36,8 @@ def name_key(text: str) -> str:
 
 
 def _fold(name: str) -> str:
+    for joiner in _JOINERS:
+        name = name.replace(joiner, "")
     words = unicodedata.normalize("NFKC", name).casefold().split()
     key = words[0] if words else ""
     for word in words[1:]:

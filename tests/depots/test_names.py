@@ -22,6 +22,11 @@ def test_different_names_do_not(one, other):
     assert name_key(one) != name_key(other)
 
 
+def test_a_joiner_is_kept_inside_a_word_but_makes_no_other_name():
+    assert clean_name("👨\u200d🔧 pump\u200d \u200c") == "👨\u200d🔧 pump"
+    assert name_key("oil\u200cpump") == name_key("oilpump")
+
+
 def test_placeholders_are_empty():
     assert [clean_name(text) for text in ("NA", " n/a", "／", "-", "NAV")] == [
         "",
