@@ -98,12 +98,12 @@ class DepotModelForm(_DepotLimited, forms.ModelForm):
 
 
 @contextmanager
-def refusals_shown_on(form: forms.BaseForm) -> Iterator[None]:
-    """Turn a `Refusal` into the form's error, and carry on after the block."""
+def refusals_shown_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Turn a `Refusal` into the form's error, or one field's, and carry on after the block."""
     try:
         yield
     except Refusal as refusal:
-        form.add_error(None, str(refusal))
+        form.add_error(field, str(refusal))
 
 
 @contextmanager

@@ -10,9 +10,9 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
 from maintenance.records.models import MAX_HOURS, TICKET_LENGTH, Form
-from maintenance.records.services import EARLIEST_DATE
 
 from . import reading
 from .fields import FIELDS, NAME_FIELDS, label, name_model

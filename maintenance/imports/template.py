@@ -4,9 +4,9 @@ import io
 
 from django.utils.translation import gettext as _
 
+from depots.dates import EARLIEST_DATE
 from depots.spreadsheets import ROWS_PER_SHEET
 from maintenance.records.models import MAX_HOURS, Form
-from maintenance.records.services import EARLIEST_DATE
 
 from .fields import FIELDS, label
 

@@ -6,7 +6,8 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
+from depots.dates import require_in_order
+from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from depots.models import Depot
 from maintenance.records.models import Record
 from maintenance.records.search import search
@@ -48,8 +49,8 @@ class SelectionForm(DepotForm):
 
     def clean(self) -> None:
         first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        if first and last and first > last:
-            self.add_error("to", _("The last date comes before the first."))
+        with refusals_shown_on(self, "to"):
+            require_in_order(first, last)
 
     def selection(self) -> dict[str, Any]:
         chosen = {key: self.cleaned_data.get(key) for key in ("from", "to", *DIMENSIONS)}

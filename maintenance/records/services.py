@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.audit import audit
+from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
 from depots.models import Depot, Named, User
 from maintenance.records.models import (
@@ -19,8 +20,6 @@ from maintenance.records.models import (
     Record,
     RecordVersion,
 )
-
-EARLIEST_DATE = dt.date(1950, 1, 1)
 
 Values = Mapping[str, Any]
 

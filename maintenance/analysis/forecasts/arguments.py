@@ -7,9 +7,9 @@ from collections.abc import Callable
 from django.core.management.base import CommandParser
 
 from depots.commands import iso_date
+from depots.dates import EARLIEST_DATE
 from maintenance.analysis.forecasts.expected import DEFAULT_DAYS, MOST_DAYS
 from maintenance.analysis.forecasts.units import GROUPINGS
-from maintenance.records.services import EARLIEST_DATE
 
 LATEST_DATE = dt.date(2200, 1, 1)
 

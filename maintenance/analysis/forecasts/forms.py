@@ -7,11 +7,11 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from depots.dates import EARLIEST_DATE
 from depots.fields import DayInput, DepotForm, NameField
 from depots.models import Component, Depot, Team
 from maintenance.analysis.forecasts.expected import DEFAULT_DAYS, HORIZONS
 from maintenance.analysis.forecasts.units import GROUPINGS, attributes_of
-from maintenance.records.services import EARLIEST_DATE
 
 
 class HorizonForm(DepotForm):

@@ -1,10 +1,9 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.utils.translation import gettext as _
 
 from depots.commands import DepotCommand, iso_date
-from depots.errors import Refusal
+from depots.dates import require_in_order
 from maintenance.analysis.forms import parse_overrides
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors
@@ -34,6 +33,5 @@ class ReportCommand(DepotCommand):
         overrides = (options[name] for name in ("alpha", "beta", "threshold", "basis"))
         factors = parse_overrides(active_factors(depot), *overrides)
         dates = {end: options[end] for end in ("from", "to") if options[end]}
-        if len(dates) == 2 and dates["from"] > dates["to"]:
-            raise Refusal(_("The last date comes before the first."))
+        require_in_order(options["from"], options["to"])
         return PathReport(depot, dates, factors)

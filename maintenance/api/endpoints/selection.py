@@ -1,10 +1,9 @@
 import datetime as dt
 from typing import Any
 
-from django.utils.translation import gettext as _
 from ninja import Field, Schema
 
-from depots.errors import Refusal
+from depots.dates import require_in_order
 from depots.models import Depot
 from maintenance.api.endpoints.common import Name, required
 from maintenance.records.selection import DIMENSIONS
@@ -21,8 +20,7 @@ class Selection(Schema):
     component: Name | None = None
 
     def resolved(self, depot: Depot) -> dict[str, Any]:
-        if self.first and self.last and self.first > self.last:
-            raise Refusal(_("The last date comes before the first."))
+        require_in_order(self.first, self.last)
         selection: dict[str, Any] = {"from": self.first, "to": self.last}
         for key, model in DIMENSIONS.items():
             if text := getattr(self, key, None):

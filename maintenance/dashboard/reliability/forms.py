@@ -6,10 +6,10 @@ from django.core.validators import MinValueValidator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
+from depots.dates import EARLIEST_DATE, require_in_order
+from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from depots.models import Component, Depot, LocomotiveModel, Reading
 from maintenance.records.selection import record_days
-from maintenance.records.services import EARLIEST_DATE
 from maintenance.scheduling.due import add_months
 
 UNITS = {"km": _("km"), "days": _("days")}
@@ -32,10 +32,10 @@ class DaysForm(DepotForm):
 
     def clean(self) -> None:
         first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        if first and last and first > last:
-            self.add_error("to", _("The last date comes before the first."))
-        elif first and first > self.depot.today():
-            self.add_error("from", gettext("The date %s is in the future.") % first)
+        with refusals_shown_on(self, "to"):
+            require_in_order(first, last)
+            if first and first > self.depot.today():
+                self.add_error("from", gettext("The date %s is in the future.") % first)
 
     def days(self) -> tuple[dt.date, dt.date]:
         """By default the last twelve months, or the whole of a log that has ended.

@@ -15,12 +15,12 @@ from django.utils.translation import gettext_noop
 
 from depots import mileage
 from depots.audit import audit
+from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
 from depots.jobs import Progress, no_progress
 from depots.models import Depot, Level, Locomotive, MeterChange, Reading, User
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings
 
-EARLIEST_DAY = dt.date(1950, 1, 1)
 LOCOMOTIVES_AT_A_TIME = 200
 AUDITED_CORRECTIONS = 1000
 
@@ -226,7 +226,7 @@ def _faults_in_themselves(entries: Sequence[Entry], today: dt.date) -> Iterator[
     for place, locomotive, day, km, level in entries:
         if day > today:
             yield place, _("%s is in the future.") % day
-        elif day < EARLIEST_DAY:
+        elif day < EARLIEST_DATE:
             yield place, _("%s is too long ago. Check the year.") % day
         elif km is None:
             if level is None:

@@ -9,7 +9,8 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
+from depots.dates import EARLIEST_DATE, require_in_order
+from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from depots.models import Component, Locomotive, Team
 from depots.names import name_key
 from maintenance.planning.orders import figures, flow
@@ -17,7 +18,7 @@ from maintenance.planning.orders.models import TICKET_PREFIX, Kind, State, Stay,
 
 NUMBER = re.compile(rf"(?:{TICKET_PREFIX}?|#)?([0-9]{{1,9}})", re.IGNORECASE)
 # Far enough from the calendar's ends for any time zone.
-DAYS = (dt.date(1950, 1, 1), dt.date(9000, 1, 1))
+DAYS = (EARLIEST_DATE, dt.date(9000, 1, 1))
 
 
 class TeamFilter(DepotForm):
@@ -37,8 +38,8 @@ class PeriodFilter(DepotForm):
 
     def clean(self) -> None:
         first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        if first and last and first > last:
-            self.add_error("to", _("The last date comes before the first."))
+        with refusals_shown_on(self, "to"):
+            require_in_order(first, last)
 
     def days(self) -> tuple[dt.date, dt.date]:
         first, last = self.cleaned_data["from"] or DAYS[0], self.cleaned_data["to"] or DAYS[1]
