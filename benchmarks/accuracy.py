@@ -31,7 +31,7 @@ def bundled_tables():
 
 def tables_in(folder):
     from maintenance.diagnosis.columns import decision_table, survey
-    from maintenance.imports.reading import read_table
+    from maintenance.tabular import read_table
 
     for path in sorted(folder.glob("*.csv")):
         text = read_table(path)

@@ -44,9 +44,9 @@ def fleet_tables(names, days, today):
 def load_fleet(depot, count, years):
     """Through the product's own import. Returns a row of the results for each table."""
     from depots.models import Locomotive, LocomotiveModel
-    from maintenance.imports.reading import read_table
     from maintenance.planning.fleet.importing import KINDS, Options, import_table
     from maintenance.planning.fleet.rulebook import add_examples
+    from maintenance.tabular import read_table
 
     for number in range(MODELS):
         add_examples(depot, None, LocomotiveModel.objects.obtain(depot, f"M{number}"), "c1-c6")

@@ -15,10 +15,10 @@ from benchmarks.site import YEARS, admin_client, median_seconds, open_site, simu
 PAGES = {
     "Repair paths": "analysis:paths",
     "Home": "dashboard:home",
-    "Alerts": "dashboard:alerts",
-    "Reliability": "dashboard:reliability",
-    "Component lives": "dashboard:lives",
-    "Compare depots": "dashboard:compare",
+    "Alerts": "alerts:list",
+    "Reliability": "reports:reliability",
+    "Component lives": "reports:lives",
+    "Compare depots": "reports:compare",
 }
 DAILY_KM = 500
 
@@ -58,7 +58,7 @@ def timings(depot, client):
     from django.urls import reverse
 
     from depots.models import Component, Locomotive
-    from maintenance.dashboard.alerts.services import check_alerts
+    from maintenance.alerts.services import check_alerts
     from maintenance.records.services import add_records
 
     values = {

@@ -8,9 +8,9 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DepotForm, DepotModelForm, NameField
 from depots.models import Depot, Locomotive, LocomotiveModel, Named, Role, Subgroup, Team, User
 from depots.models.depot import site_time_zone
+from depots.toolkit.fields import DepotForm, DepotModelForm, NameField
 
 
 class NewUserForm(UserCreationForm):

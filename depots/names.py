@@ -44,3 +44,8 @@ def _fold(name: str) -> str:
         # Chinese is padded for alignment (车  号), but "1 23" and "12 3" are different names.
         key += f" {word}" if key[-1] < "\u2e80" and word[0] < "\u2e80" else word
     return key
+
+
+def printable(value: object) -> str:
+    """Users' text with no control characters that a terminal would act on."""
+    return "".join(" " if unicodedata.category(char) == "Cc" else char for char in str(value))

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NumberColumn
 from depots.models import Depot, Locomotive, LocomotiveModel, Named, Subgroup
+from depots.toolkit.listing import NumberColumn
 
 
 class NameTable(tables.Table):

@@ -1,3 +1,4 @@
+import datetime as dt
 import io
 import json
 import os
@@ -14,6 +15,7 @@ from playwright.sync_api import sync_playwright
 from depots.models import Depot, Role
 from tests import browsing
 from tests.factories import load_paper_example, make_member
+from tests.planning.orders.shop import Shop
 
 hypothesis_settings.register_profile("untimed", deadline=None, suppress_health_check=["too_slow"])
 hypothesis_settings.load_profile("untimed")
@@ -128,3 +130,18 @@ def page_of(browser, live_server, client_of):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def shop(depot):
+    """Its one locomotive has 2,000 km and 10 days left to its C1."""
+    return Shop(depot)
+
+
+@pytest.fixture
+def days_pass(monkeypatch):
+    def move_on(days):
+        later = timezone.now() + dt.timedelta(days)
+        monkeypatch.setattr(timezone, "now", lambda: later)
+
+    return move_on

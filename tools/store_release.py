@@ -23,8 +23,8 @@ def fill() -> None:
 
     from depots.access import access_to
     from depots.models import Depot, Role
+    from maintenance.alerts.services import check_alerts
     from maintenance.api.models import Receipt
-    from maintenance.dashboard.alerts.services import check_alerts
     from maintenance.imports.services import import_file
     from maintenance.planning.fleet.models import DueSettings
     from maintenance.planning.plan import capacity, services

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRedirect
 
 from depots.access import DepotRequest, depot_view
-from depots.jobs import latest_state
 from depots.models import Depot, Job, Role
+from depots.toolkit.jobs import latest_state
 
 
 @depot_view(Role.STAFF)
@@ -14,4 +14,4 @@ def job_progress(request: DepotRequest, depot: Depot, job_id: UUID) -> HttpRespo
     job = latest_state(get_object_or_404(Job, pk=job_id, depot=depot, user=request.user))
     if job.result_url:
         return (HttpResponseClientRedirect if request.htmx else redirect)(job.result_url)
-    return render(request, "depots/job.html", {"job": job, "title": job.title})
+    return render(request, "toolkit/job.html", {"job": job, "title": job.title})

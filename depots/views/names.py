@@ -10,9 +10,7 @@ from django.utils.translation import gettext as _
 
 from depots import catalogue
 from depots.access import DepotRequest, depot_view
-from depots.fields import refusals_as_messages, refusals_shown_on
 from depots.forms import MergeForm, name_form
-from depots.listing import render_list
 from depots.models import (
     Component,
     Depot,
@@ -26,6 +24,8 @@ from depots.models import (
 )
 from depots.names import name_key
 from depots.tables import name_table
+from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
+from depots.toolkit.listing import render_list
 
 KINDS: dict[Any, type[Named]] = {
     model._meta.model_name: model

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 
 from depots import people
 from depots.access import DepotRequest, depot_view
-from depots.fields import refusals_as_messages, refusals_shown_on
 from depots.forms import AccountForm, ExistingUserForm, NewUserForm, RoleForm
-from depots.listing import render_list
 from depots.models import Depot, Membership, Role
 from depots.tables import MemberTable
+from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
+from depots.toolkit.listing import render_list
 from depots.views.names import settings_tabs
 
 

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from depots import installation
 from depots.access import DepotRequest, depot_view, superuser_view
-from depots.fields import refusals_shown_on
 from depots.forms import DepotSettingsForm, NewUserForm
-from depots.listing import render_list
 from depots.models import AuditEntry, Depot, Role
 from depots.tables import AuditTable, DepotTable
+from depots.toolkit.fields import refusals_shown_on
+from depots.toolkit.listing import render_list
 from depots.views.names import settings_tabs
 
 sign_in = LoginView.as_view(

@@ -16,7 +16,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import ngettext
 from numpy.typing import NDArray
 
-from depots.commands import printable
+from depots.names import printable
 from maintenance.mining.tree import Nodes
 
 BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW, MARGIN = 196, 42, 262, 48, 8

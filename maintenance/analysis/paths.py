@@ -12,16 +12,16 @@ import numpy as np
 from django.db.models import Count, Q
 
 from depots.models import Depot
-from maintenance.analysis.counts import (
+from maintenance.analysis.profiles import Factors
+from maintenance.mining.grouping import Ints
+from maintenance.mining.paths import rank_paths, trend_direction
+from maintenance.records.counts import (
     count_records,
     grouped,
     in_index_order,
     names_of,
     until_changed,
 )
-from maintenance.analysis.profiles import Factors
-from maintenance.mining.grouping import Ints
-from maintenance.mining.paths import rank_paths, trend_direction
 from maintenance.records.selection import Selection, record_days, select
 
 TREND_DAYS = 90

@@ -9,8 +9,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NUMERIC, NumberColumn, count_link
-from depots.spreadsheets import Sheet
+from depots.toolkit.listing import NUMERIC, NumberColumn, count_link
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.profiles import label
 from maintenance.mining.paths import Basis, rate_interval

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from depots.models import Subgroup
-from maintenance.analysis.counts import Counts, count_records
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import ATTRIBUTES
 from maintenance.mining.entropy import Gain, attribute_gain
 from maintenance.mining.factors import alphas_that_restore, break_even_alpha
 from maintenance.mining.paths import nodes_on_paths
 from maintenance.mining.tree import FAULT, LEAF, Stop, grow
+from maintenance.records.counts import Counts, count_records
 from maintenance.records.selection import DIMENSIONS
 
 ROOT = 0

@@ -1,6 +1,5 @@
 from django.urls import path
 
-from maintenance.analysis.forecasts import urls as forecast_urls
 from maintenance.analysis.views import paths, tree, tuning
 
 app_name = "analysis"
@@ -13,5 +12,4 @@ urlpatterns = [
     path("tuning/preview/", tuning.preview, name="preview"),
     path("tuning/plain/", tuning.plain_preview, name="plain_preview"),
     path("tuning/<int:version>/activate/", tuning.activate, name="activate"),
-    *forecast_urls.urlpatterns,
 ]

@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import render_list
 from depots.models import Depot, Role
+from depots.toolkit.listing import render_list
 from maintenance.api.models import Token
 from maintenance.api.tokens import issue_token, revocable_tokens, revoke_token
 

@@ -1,0 +1,1 @@
+"""Today and the locomotive page, which gather the facts of the apps below."""

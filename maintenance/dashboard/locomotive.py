@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import arrange, export
 from depots.mileage import MAX_KM
 from depots.models import Component, Depot, Locomotive, Role
+from depots.toolkit.listing import arrange, export
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import Standing, standing_of
 from maintenance.planning.fleet.tables import LimitTable
@@ -106,6 +105,3 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "records": records,
     }
     return render(request, "dashboard/locomotive.html", context)
-
-
-urlpatterns = [path("locomotives/<int:pk>/", locomotive_page, name="locomotive")]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from maintenance import tabular
 from maintenance.diagnosis.cells import read_categories, read_numbers, text_column
-from maintenance.imports import reading
 from maintenance.mining.classifier import Classifier, Doubt
 from maintenance.mining.decision_table import Column
 from maintenance.mining.rules import Rule, RuleBook
@@ -31,11 +31,11 @@ class Answer:
         ]
 
 
-def read_cases(classifier: Classifier, source: bytes | str | Path) -> reading.Table:
-    return reading.read_table(source, known={scale.name: [] for scale in classifier.scales})
+def read_cases(classifier: Classifier, source: bytes | str | Path) -> tabular.Table:
+    return tabular.read_table(source, known={scale.name: [] for scale in classifier.scales})
 
 
-def answer_table(classifier: Classifier, table: reading.Table) -> Iterator[Answer]:
+def answer_table(classifier: Classifier, table: tabular.Table) -> Iterator[Answer]:
     """One answer for each row. Only the columns that the rules ask about must be there."""
     columns = {scale.name: table.column(scale.name) for scale in classifier.needed_scales()}
     return _answers(classifier, columns, len(table))
@@ -48,7 +48,7 @@ def answer_case(classifier: Classifier, cells: Mapping[str, str]) -> Answer:
 
 
 def _answers(
-    classifier: Classifier, texts: Mapping[str, reading.Column], rows: int
+    classifier: Classifier, texts: Mapping[str, tabular.Column], rows: int
 ) -> Iterator[Answer]:
     columns, unreadable = [], {}
     for attribute in classifier.tree.attributes():

@@ -5,28 +5,28 @@ import re
 import numpy as np
 
 from depots.names import CONTENT_LENGTH, clean_name, name_key
-from maintenance.imports import reading
-from maintenance.imports.reading.numbers import MISSING
+from maintenance import tabular
 from maintenance.mining.decision_table import EMPTY, Column
+from maintenance.tabular.numbers import MISSING
 
 _DETECTION_LIMIT = re.compile(r"^\s*[<>≤≥＜＞]=?")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+|,00?)")
 
 
-def text_column(header: str, cells: list[str]) -> reading.Column:
-    column = reading.Column(header)
+def text_column(header: str, cells: list[str]) -> tabular.Column:
+    column = tabular.Column(header)
     if cells:
         column.append(cells)
     return column
 
 
-def read_numbers(column: reading.Column) -> reading.Parsed:
+def read_numbers(column: tabular.Column) -> tabular.Parsed:
     """A laboratory's “<0.5” or “>500” counts as the limit itself."""
     if any(sign in pack for pack in column.packs for sign in "<>≤≥＜＞"):
         bare = text_column(column.header, [_DETECTION_LIMIT.sub("", cell) for cell in column])
         bare.decimal_mark = column.decimal_mark
         column = bare
-    return reading.parse_numbers(column)
+    return tabular.parse_numbers(column)
 
 
 def category_key(name: str) -> str:
@@ -35,7 +35,7 @@ def category_key(name: str) -> str:
     return match[1] if (match := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
-def read_categories(column: reading.Column, known: tuple[str, ...] | None = None) -> Column:
+def read_categories(column: tabular.Column, known: tuple[str, ...] | None = None) -> Column:
     """Categories in sorted order. Those that match one of `known` take its spelling."""
     texts, codes = column.distinct()
     # A dash usually stands for nothing, but beside “+” it is a test's result.

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from depots.errors import Refusal
+from maintenance import tabular
 from maintenance.diagnosis.cells import read_categories, read_numbers
-from maintenance.imports import reading
 from maintenance.mining.decision_table import EMPTY, Column, DecisionTable
 from maintenance.mining.grouping import Ints
 
@@ -72,7 +72,7 @@ class Guess:
     samples: list[str]
 
 
-def survey(table: reading.Table) -> list[Guess]:
+def survey(table: tabular.Table) -> list[Guess]:
     if not len(table):
         raise Refusal(_("The table has a header but no rows."))
     if len(table.columns) > MOST_COLUMNS:
@@ -87,7 +87,7 @@ def survey(table: reading.Table) -> list[Guess]:
 def likely_target(guesses: Sequence[Guess]) -> int:
     """The column with a class's usual header, or else the last that could be one."""
     names = [guess.name for guess in guesses]
-    if named := reading.guess_columns(names, _CLASS_HEADERS):
+    if named := tabular.guess_columns(names, _CLASS_HEADERS):
         return names.index(named["class"])
     fitting = [
         place
@@ -101,7 +101,7 @@ def names_a_case(header: str) -> bool:
     return bool(_IDENTIFIER.search(header))
 
 
-def _guess(column: reading.Column, spot_counters: bool) -> Guess:
+def _guess(column: tabular.Column, spot_counters: bool) -> Guess:
     samples = [text[:40] for text in dict.fromkeys(map(str.strip, islice(column, 200))) if text][:4]
     numbers = _numbers_if_mostly_so(column)
     if numbers is None:
@@ -131,7 +131,7 @@ def _guess(column: reading.Column, spot_counters: bool) -> Guess:
     return Guess(column.header, kind, why, distinct, rows - filled, samples)
 
 
-def _numbers_if_mostly_so(column: reading.Column) -> np.ndarray | None:
+def _numbers_if_mostly_so(column: tabular.Column) -> np.ndarray | None:
     """Readings with a few typing errors are still numbers, while “2, 3, 4, more” are grades."""
     parsed = read_numbers(column)
     known = parsed.values[~np.isnan(parsed.values)]
@@ -142,7 +142,7 @@ def _numbers_if_mostly_so(column: reading.Column) -> np.ndarray | None:
 
 
 def decision_table(
-    table: reading.Table, target: int, kinds: Sequence[str], *, events: bool = False
+    table: tabular.Table, target: int, kinds: Sequence[str], *, events: bool = False
 ) -> tuple[DecisionTable, Ints]:
     """The rows that have a class, and their positions in `table`."""
     labels = read_categories(table.columns[target])
@@ -165,7 +165,7 @@ def decision_table(
     return whole if len(rows) == len(whole) else whole.take(rows), rows
 
 
-def _read(table: reading.Table, column: reading.Column, kind: str) -> Column:
+def _read(table: tabular.Table, column: tabular.Column, kind: str) -> Column:
     if kind == Kind.CATEGORY:
         return read_categories(column)
     numbers = read_numbers(column)

@@ -5,9 +5,9 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DepotForm, NameField
 from depots.models import Component, Locomotive
 from depots.names import CONTENT_LENGTH, NAME_LENGTH
+from depots.toolkit.fields import DepotForm, NameField
 from maintenance.diagnosis.cells import read_numbers, text_column
 from maintenance.diagnosis.columns import Guess, Kind, Why, likely_target
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan

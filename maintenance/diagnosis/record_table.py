@@ -8,16 +8,17 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 from depots.models import Depot, Locomotive
+from maintenance import tabular
 from maintenance.diagnosis.cells import text_column
 from maintenance.diagnosis.columns import Guess, Kind, Why, survey
-from maintenance.imports import bulk, reading
+from maintenance.imports import bulk
 from maintenance.records.selection import DIMENSIONS, select
 
 FIELDS = ("locomotive", "level", "component", "team", "subgroup", "content")
 KEYS = ("locomotive", "model", *FIELDS[1:])
 
 
-def records_table(depot: Depot) -> reading.Table:
+def records_table(depot: Depot) -> tabular.Table:
     """A column for each of KEYS and one for the fault state. A row's line is its record's id."""
     query = select(depot, {}).values_list("pk", *FIELDS, "fault")
     blocks = [np.array(block, dtype=float) for block in bulk.fetch_columns(query)]
@@ -28,7 +29,7 @@ def records_table(depot: Depot) -> reading.Table:
     numbers, *linked, faults = values[:, values[0].argsort()]
     ids = dict(zip(FIELDS, linked, strict=True))
 
-    def column(header: Any, keys: np.ndarray, names: dict[int, str | None]) -> reading.Column:
+    def column(header: Any, keys: np.ndarray, names: dict[int, str | None]) -> tabular.Column:
         return text_column(str(header), [names.get(key) or "" for key in keys.tolist()])
 
     columns = []
@@ -38,10 +39,10 @@ def records_table(depot: Depot) -> reading.Table:
         header = DIMENSIONS[key]._meta.verbose_name
         columns.append(column(header, ids.get(key, ids["locomotive"]), names))
     columns.append(column(_("Fault state"), faults, {0: _("No fault"), 1: _("Fault")}))
-    return reading.Table(columns, numbers, [""], np.zeros(len(numbers), dtype=np.int32))
+    return tabular.Table(columns, numbers, [""], np.zeros(len(numbers), dtype=np.int32))
 
 
-def survey_records(table: reading.Table) -> Sequence[Guess]:
+def survey_records(table: tabular.Table) -> Sequence[Guess]:
     """Names are categories even where they are digits, and the content gives the answer away."""
     guesses = survey(table)
     left_out = {"locomotive": Why.IDENTIFIER, "content": Why.AFTERWARDS}

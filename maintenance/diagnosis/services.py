@@ -11,16 +11,17 @@ from django.utils.translation import gettext_noop
 
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
 from depots.models import Depot, User
 from depots.names import NAME_LENGTH, clean_name
+from depots.toolkit.jobs import Progress, no_progress
+from maintenance import tabular
 from maintenance.diagnosis.cases import answer_table, read_cases
 from maintenance.diagnosis.columns import Guess, names_a_case, survey
 from maintenance.diagnosis.models import Finding, Run, SavedModel
 from maintenance.diagnosis.record_table import records_table, survey_records
 from maintenance.diagnosis.study import Plan, Study, run_study
 from maintenance.diagnosis.work_orders import header_of
-from maintenance.imports import bulk, reading
+from maintenance.imports import bulk
 from maintenance.imports.models import Upload
 from maintenance.imports.uploads import store_upload, upload_bytes
 
@@ -60,12 +61,12 @@ def train_upload(
     )
 
 
-def _table_of(upload: Upload, progress: Progress, share: float) -> reading.Table:
+def _table_of(upload: Upload, progress: Progress, share: float) -> tabular.Table:
     step = _("Reading the table")
     progress(0, step)
     if upload.state.get("records"):
         return records_table(upload.depot)
-    return reading.read_table(upload_bytes(upload), progress=lambda s: progress(s * share, step))
+    return tabular.read_table(upload_bytes(upload), progress=lambda s: progress(s * share, step))
 
 
 def save_model(

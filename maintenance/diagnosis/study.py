@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from depots.jobs import Progress, no_progress
+from depots.toolkit.jobs import Progress, no_progress
+from maintenance import tabular
 from maintenance.diagnosis.columns import Guess, Kind, decision_table
-from maintenance.imports import reading
 from maintenance.mining.classifier import Classifier
 from maintenance.mining.decision_table import DecisionTable
 from maintenance.mining.evaluation import Evaluation, Scheme, evaluate
@@ -40,7 +40,7 @@ class Study:
 
 
 def run_study(
-    table: reading.Table,
+    table: tabular.Table,
     guesses: Sequence[Guess],
     plan: Plan,
     *,
@@ -113,7 +113,7 @@ def _reduction(training: Training) -> dict[str, Any]:
 
 
 def _conflicts(
-    training: Training, examples: DecisionTable, table: reading.Table, rows: Ints
+    training: Training, examples: DecisionTable, table: tabular.Table, rows: Ints
 ) -> list[list[dict]]:
     """The largest groups of rows that look alike but differ in class: each class, with lines."""
 

@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NumberColumn
+from depots.toolkit.listing import NumberColumn
 from maintenance.diagnosis import wording
 from maintenance.diagnosis.forms import cell_field
 from maintenance.diagnosis.models import Finding, SavedModel

@@ -10,7 +10,6 @@ urlpatterns = [
         include(
             [
                 path("", reading.model_list, name="list"),
-                path("example/", training.example, name="example"),
                 path("new/", training.new, name="new"),
                 path("new/<uuid:upload_id>/", training.columns, name="columns"),
                 path("<int:pk>/", reading.rules, name="rules"),

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.wording import rule_text
 from maintenance.imports.fields import SYNONYMS
-from maintenance.imports.reading import guess_columns
 from maintenance.mining.rules import Rule
+from maintenance.tabular import guess_columns
 
 DESCRIPTION_LENGTH = 300  # Chinese takes nine bytes a character in a URL
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from depots.jobs import Progress, no_progress
 from depots.models import Depot
+from depots.toolkit.jobs import Progress, no_progress
+from maintenance.tabular import Table, read_table
 
 from . import mapping
 from .matching import Matches, match_rows
-from .reading import Table, read_table
 from .rows import Choices, ParsedTable, parse_table
 
 # Roughly the share of a whole import's time that has passed after each step.

@@ -3,8 +3,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from maintenance.tabular import ENCODINGS
+
 from .fields import FIELDS, label
-from .reading import ENCODINGS
 from .rows import Choices
 from .services import Decisions, Verdict
 from .uploads import TableFileField

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .reading import header_key
+from maintenance.tabular import header_key
 
 # Characters that tell real siblings apart: 左侧组 and 右侧组, 大电机 and 小电机, 一组 and 二组.
 _CONTRASTS = frozenset("左右前后上下大小内外高低主副辅甲乙丙丁东西南北一二三四五六七八九十")

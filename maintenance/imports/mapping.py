@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 from depots.models import Depot
+from maintenance.tabular import Table, guess_columns, header_key
 
 from .fields import FIELDS, SYNONYMS
 from .models import Batch
-from .reading import Table, guess_columns, header_key
 from .rows import Choices
 
 LAYOUTS_RECALLED = 50

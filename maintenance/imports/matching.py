@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from depots.models import Depot, Subgroup
 from depots.names import name_key
 from maintenance.records.models import Record, RecordVersion
+from maintenance.tabular.table import factorize
 
 from . import bulk, naming
 from .fields import NAME_FIELDS
 from .pairing import UNPAIRED, Ints, pair, signatures
-from .reading.table import factorize
 from .rows import Cells, Rows, take
 
 TICKET_FIELDS = ("ticket", "locomotive", "component")

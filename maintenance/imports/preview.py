@@ -10,13 +10,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
-from depots.spreadsheets import Sheet
+from depots.toolkit.jobs import Progress, no_progress
+from depots.toolkit.spreadsheets import Sheet
+from maintenance.tabular import Table
 
 from . import mapping, summary
 from .checking import Check, check_table, read_records
 from .models import Batch, Upload
-from .reading import Table
 from .rows import Choices, parse_table
 from .services import Decisions, accept
 from .uploads import upload_bytes

@@ -10,14 +10,14 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
+from depots.toolkit.dates import EARLIEST_DATE
+from maintenance import tabular
 from maintenance.records.models import MAX_HOURS, TICKET_LENGTH, Form
+from maintenance.tabular import Column, Parsed, Table
+from maintenance.tabular.table import factorize, overflow_cause
 
-from . import reading
 from .fields import FIELDS, NAME_FIELDS, label, name_model
-from .reading import Column, Parsed, Table
-from .reading.table import factorize, overflow_cause
 
 FORM_WORDS = {str(word): form.value for form in Form for word in (form.label, form.value)}
 HOUR_UNITS = dict.fromkeys(["h", "hr", "hrs", "hour", "hours", "小时", "工时"], 1.0)
@@ -129,14 +129,14 @@ def _require_columns(table: Table, choices: Choices) -> None:
 def _parse(name: str, column: Column, choices: Choices, today: dt.date) -> Parsed:
     if name == "date":
         order = choices.date_order
-        return reading.parse_dates(column, order=order, earliest=EARLIEST_DATE, latest=today)
+        return tabular.parse_dates(column, order=order, earliest=EARLIEST_DATE, latest=today)
     if name == "fault":
-        return reading.parse_faults(column, choices.fault_values)
+        return tabular.parse_faults(column, choices.fault_values)
     if name == "form":
-        return reading.parse_words(column, FORM_WORDS, default="")
+        return tabular.parse_words(column, FORM_WORDS, default="")
     if name == "hours":
         return _parse_hours(column)
-    return reading.parse_names(
+    return tabular.parse_names(
         column,
         required=name == "locomotive",
         identifier=name in ("locomotive", "ticket"),
@@ -147,7 +147,7 @@ def _parse(name: str, column: Column, choices: Choices, today: dt.date) -> Parse
 
 
 def _parse_hours(column: Column) -> Parsed:
-    hours = reading.parse_numbers(column, units=HOUR_UNITS)
+    hours = tabular.parse_numbers(column, units=HOUR_UNITS)
     outside = (hours.values < 0) | (hours.values > MAX_HOURS)
     cause = _("Labour hours must be between 0 and %d.") % MAX_HOURS
     return Parsed(
@@ -159,7 +159,7 @@ def _parse_hours(column: Column) -> Parsed:
 
 
 def _cells(parsed: Parsed) -> Cells:
-    if isinstance(parsed, reading.Names):
+    if isinstance(parsed, tabular.Names):
         return Cells(["", *parsed.names], parsed.values + 1, ["", *parsed.keys])
     if parsed.values.dtype == object:
         return Cells(*factorize(parsed.values))

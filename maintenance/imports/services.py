@@ -16,17 +16,17 @@ from numpy.typing import NDArray
 
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
 from depots.models import Depot, Subgroup, User
+from depots.toolkit.jobs import Progress, no_progress
 from maintenance.records.models import Record
 from maintenance.records.services import correct_record
+from maintenance.tabular import read_file
 
 from . import bulk, mapping, naming
 from .checking import MATCHED, Check, check_table, read_records
 from .fields import NAME_FIELDS, name_model
 from .matching import Matches, match_rows
 from .models import Batch
-from .reading import read_file
 from .rows import Choices, ParsedTable, Rows, table_of, take
 
 BAD_ROWS_NAMED = 10

@@ -8,7 +8,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from depots.names import name_key
-from depots.spreadsheets import Sheet
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.records.models import Form, Record
 
 from . import naming

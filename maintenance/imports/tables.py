@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NumberColumn, count_link
+from depots.toolkit.listing import NumberColumn, count_link
 
 from .models import COUNTS, Batch
 

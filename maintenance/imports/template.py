@@ -4,8 +4,8 @@ import io
 
 from django.utils.translation import gettext as _
 
-from depots.dates import EARLIEST_DATE
-from depots.spreadsheets import ROWS_PER_SHEET
+from depots.toolkit.dates import EARLIEST_DATE
+from depots.toolkit.spreadsheets import ROWS_PER_SHEET
 from maintenance.records.models import MAX_HOURS, Form
 
 from .fields import FIELDS, label

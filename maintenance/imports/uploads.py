@@ -20,8 +20,8 @@ from django.utils.translation import gettext as _
 from depots.access import DepotRequest
 from depots.errors import Refusal
 from depots.models import Depot, User
+from maintenance.tabular import limits
 
-from . import limits
 from .models import Upload, UploadPart
 
 KEPT_FOR = dt.timedelta(days=2)

@@ -8,16 +8,16 @@ from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.jobs import Progress, start_job
-from depots.listing import render_list, requested_format
 from depots.models import Depot, Role
-from depots.spreadsheets import download
+from depots.toolkit.jobs import Progress, start_job
+from depots.toolkit.listing import render_list, requested_format
+from depots.toolkit.spreadsheets import download
+from maintenance.tabular import ENCODINGS, limits
 
-from . import limits, preview
+from . import preview
 from .fields import FIELDS, label
 from .forms import DATE_ORDERS, ChoicesForm, DecisionsForm, UploadForm
 from .models import COUNTS, Batch, Upload
-from .reading import ENCODINGS
 from .rows import Choices
 from .services import Decisions
 from .tables import BatchTable, records_url

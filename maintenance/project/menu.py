@@ -12,15 +12,15 @@ from depots.access import Access
 from depots.models import Depot, Role
 
 MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
-    ("", [("dashboard:home", _("Today")), ("dashboard:alerts", _("Alerts"))]),
+    ("", [("dashboard:home", _("Today")), ("alerts:list", _("Alerts"))]),
     (
         _("Where faults gather"),
         [
             ("analysis:paths", _("Repair paths")),
             ("analysis:tree", _("Tree")),
-            ("analysis:forecast", _("Forecast")),
-            ("analysis:watch_list", _("Watch list")),
-            ("dashboard:reliability", _("Reliability")),
+            ("forecasts:forecast", _("Forecast")),
+            ("forecasts:watch_list", _("Watch list")),
+            ("reports:reliability", _("Reliability")),
             ("diagnosis:list", _("Diagnosis")),
         ],
     ),

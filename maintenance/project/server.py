@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from waitress.task import ThreadedTaskDispatcher
 
 from depots.errors import Refusal
-from maintenance.imports import limits
+from maintenance.tabular import limits
 
 THREADS_PER_LANE = 12
 

@@ -74,9 +74,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "maintenance.project",
     "maintenance.api",
-    "maintenance.dashboard",
+    "maintenance.alerts",
     "maintenance.planning",
     "maintenance.diagnosis",
+    "maintenance.forecasts",
     "maintenance.analysis",
     "maintenance.imports",
     "maintenance.records",
@@ -134,15 +135,15 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "django_bootstrap5.templatetags.django_bootstrap5",
-                "depots.templatetags.pages",
+                "depots.toolkit.tags",
             ],
         },
     }
 ]
-DJANGO_TABLES2_TEMPLATE = "depots/table.html"
+DJANGO_TABLES2_TEMPLATE = "toolkit/table.html"
 BOOTSTRAP5 = {
     "set_placeholder": False,
-    "field_renderers": {"default": "depots.fields.PlainFieldRenderer"},
+    "field_renderers": {"default": "depots.toolkit.fields.PlainFieldRenderer"},
 }
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 

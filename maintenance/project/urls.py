@@ -3,7 +3,10 @@ from django.urls import include, path
 from depots.urls import site_patterns
 from maintenance.api.root import api_urls
 
-APPS = ["api", "dashboard", "planning", "diagnosis", "analysis", "imports", "records"]
+APPS = [
+    *("demo", "api", "dashboard", "alerts", "reports", "planning", "diagnosis"),
+    *("forecasts", "analysis", "imports", "records"),
+]
 
 urlpatterns = [
     *site_patterns,

@@ -7,7 +7,7 @@ from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
-from depots.spreadsheets import Sheet
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.records.models import VALUE_FIELDS, Form, Record
 
 

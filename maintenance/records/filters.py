@@ -6,9 +6,9 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from depots.dates import require_in_order
-from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from depots.models import Depot
+from depots.toolkit.dates import require_in_order
+from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from maintenance.records.models import Record
 from maintenance.records.search import search
 from maintenance.records.selection import DIMENSIONS, UNASSIGNED, select

@@ -3,9 +3,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
 from depots.models import Component, Level, Locomotive, Subgroup, Team
 from depots.names import CONTENT_LENGTH, clean_name
+from depots.toolkit.fields import DayInput, DepotForm, NameField
 from maintenance.records.models import MAX_HOURS, TICKET_LENGTH, VALUE_FIELDS, Form
 
 

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.audit import audit
-from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
 from depots.models import Depot, Named, User
+from depots.toolkit.dates import EARLIEST_DATE
 from maintenance.records.models import (
     MAX_HOURS,
     TICKET_LENGTH,

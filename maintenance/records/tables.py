@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django_tables2.rows import BoundRows
 
-from depots.listing import NumberColumn
+from depots.toolkit.listing import NumberColumn
 from maintenance.records.models import Record
 from maintenance.records.selection import in_date_order, records_by_id
 

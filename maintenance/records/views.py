@@ -8,10 +8,10 @@ from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.fields import refusals_as_messages, refusals_shown_on
-from depots.listing import arrange, requested_format
 from depots.models import Depot, Locomotive, Role
-from depots.spreadsheets import download
+from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
+from depots.toolkit.listing import arrange, requested_format
+from depots.toolkit.spreadsheets import download
 from maintenance.records import history, services
 from maintenance.records.export import records_sheet
 from maintenance.records.filters import RecordFilter, SelectionForm

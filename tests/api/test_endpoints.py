@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from depots.models import Locomotive
-from maintenance.dashboard.alerts.services import check_alerts
+from maintenance.alerts.services import check_alerts
 from maintenance.records.models import Record
 
 ROW = {"date": "2026-09-01", "locomotive": "DF4B-1001", "fault": True}

@@ -3,9 +3,9 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from depots.models import Locomotive, LocomotiveModel
-from maintenance.dashboard.models import Alert
+from maintenance.alerts.models import Alert
 from maintenance.planning.orders import services
-from tests.dashboard.scenes import day, load, open_alerts
+from tests.alerts.scenes import day, load, open_alerts
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from depots.errors import Refusal
-from depots.jobs import start_job
 from depots.models import Job
+from depots.toolkit.jobs import start_job
 
 
 def started(rf, user, depot, work):

@@ -18,7 +18,6 @@ def pages(depot, user):
     of_a_model = ("rules", "steps", "accuracy", "model_file", "case", "files")
     return [
         ("diagnosis:list", [], Role.STAFF, "GET"),
-        ("diagnosis:example", [], Role.STAFF, "GET"),
         ("diagnosis:new", [], Role.DISPATCHER, "GET"),
         ("diagnosis:columns", [upload.pk], Role.DISPATCHER, "GET"),
         *((f"diagnosis:{name}", [model.pk], Role.STAFF, "GET") for name in of_a_model),

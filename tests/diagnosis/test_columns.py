@@ -2,7 +2,7 @@ import pytest
 
 from maintenance.diagnosis.cells import read_categories, read_numbers, text_column
 from maintenance.diagnosis.columns import likely_target, survey
-from maintenance.imports.reading import read_table
+from maintenance.tabular import read_table
 
 READINGS = [n * n % 53 for n in range(40)]
 

@@ -2,8 +2,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from depots.models import Locomotive
-from depots.spreadsheets import write_workbook
-from maintenance.diagnosis.demo import example_table
+from depots.toolkit.spreadsheets import write_workbook
+from maintenance.demo.oil_samples import example_table
 from tests.browsing import accessibility_faults
 
 

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
+from maintenance.demo.diagnosis import load_demo
 from maintenance.diagnosis import services
-from maintenance.diagnosis.demo import load_demo
 from maintenance.diagnosis.models import Finding, SavedModel
 from maintenance.mining.classifier import Classifier
 

@@ -1,7 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from depots.jobs import no_progress
 from depots.models import Role
+from depots.toolkit.jobs import no_progress
 from maintenance.imports.preview import check_upload
 from maintenance.imports.services import import_columns
 from maintenance.imports.uploads import store_upload

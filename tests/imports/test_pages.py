@@ -9,9 +9,9 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from maintenance.imports.models import Batch, Upload, UploadPart
-from maintenance.imports.reading import read_table
 from maintenance.imports.services import import_file
 from maintenance.records.models import Record
+from maintenance.tabular import read_table
 from tests.browsing import accessibility_faults
 
 from .files import EXAMPLES, saved, xlsx

@@ -24,7 +24,8 @@ PAUSING_IMPORT = """
 import sys, django
 django.setup()
 from depots.models import Depot
-from maintenance.imports import checking, reading, rows, services
+from maintenance import tabular
+from maintenance.imports import checking, rows, services
 
 def pause(share, step):
     if share > checking.MATCHED:
@@ -32,7 +33,7 @@ def pause(share, step):
         sys.stdin.readline()
 
 depot, choices = Depot.objects.get(), rows.Choices()
-check = checking.check_table(depot, reading.read_table(sys.argv[1]), choices)
+check = checking.check_table(depot, tabular.read_table(sys.argv[1]), choices)
 services.accept(check, None, "log.csv", services.Decisions(), pause)
 """
 ONE_SAVE = """

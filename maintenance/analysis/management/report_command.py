@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from depots.commands import DepotCommand, iso_date
-from depots.dates import require_in_order
+from depots.toolkit.commands import DepotCommand, iso_date
+from depots.toolkit.dates import require_in_order
 from maintenance.analysis.forms import parse_overrides
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors

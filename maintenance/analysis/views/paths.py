@@ -7,12 +7,12 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import arrange, requested_format
 from depots.models import Depot, Role
-from depots.spreadsheets import download
-from maintenance.analysis.forecasts.expected import expected_by_path
+from depots.toolkit.listing import arrange, requested_format
+from depots.toolkit.spreadsheets import download
 from maintenance.analysis.forms import PathFilter, RankedPathFilter
 from maintenance.analysis.paths import PathReport, RepairPath
+from maintenance.analysis.rankings import RANKINGS
 from maintenance.analysis.tables import PathTable, RuleTable, paths_sheet
 from maintenance.records.selection import query_string, records_url
 
@@ -39,7 +39,9 @@ def report_context(
 
 def _ranked_by_forecast(report: PathReport) -> list[RepairPath]:
     """Every rule, since a path that has only lately turned bad is not frequent yet."""
-    expected = expected_by_path(report.depot, report.attributes, as_of=report.selection.get("to"))
+    expected = RANKINGS["forecast"](
+        report.depot, report.attributes, as_of=report.selection.get("to")
+    )
     paths = report.paths(frequent_only=False)
     for path in paths:
         path.expected = expected.get(tuple(path.ids.values()), 0.0)

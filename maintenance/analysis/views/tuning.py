@@ -8,10 +8,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import render_list
 from depots.models import Depot, Role
+from depots.toolkit.listing import render_list
 from maintenance.analysis import profiles
-from maintenance.analysis.counts import until_changed
 from maintenance.analysis.forms import FactorsForm
 from maintenance.analysis.models import Profile
 from maintenance.analysis.paths import PathReport
@@ -20,6 +19,7 @@ from maintenance.analysis.tables import ProfileTable
 from maintenance.analysis.tree_picture import draw_repair_tree
 from maintenance.analysis.trees import ROOT, RepairTree
 from maintenance.analysis.views.tree import root_advice
+from maintenance.records.counts import until_changed
 
 PATHS_IN_PREVIEW = 5
 

@@ -4,10 +4,10 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
 
+from maintenance.alerts.models import Alert
+from maintenance.alerts.services import acknowledge
+from maintenance.alerts.wording import as_json
 from maintenance.api.endpoints.common import ApiRequest, Page, Paging, answers
-from maintenance.dashboard.alerts.services import acknowledge
-from maintenance.dashboard.alerts.wording import as_json
-from maintenance.dashboard.models import Alert
 
 router = Router(tags=["Alerts"])
 

@@ -4,14 +4,14 @@ from typing import Any, Literal
 from django.http import JsonResponse
 from ninja import Field, Query, Router, Schema
 
-from maintenance.analysis.forecasts.expected import DEFAULT_DAYS, MOST_DAYS
-from maintenance.analysis.forecasts.summary import forecast_summary
 from maintenance.analysis.forms import parse_overrides
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors
 from maintenance.analysis.trees import RepairTree
 from maintenance.api.endpoints.common import ApiRequest, Day, Name, Page, Paging, answers
 from maintenance.api.endpoints.selection import Selection
+from maintenance.forecasts.expected import DEFAULT_DAYS, MOST_DAYS
+from maintenance.forecasts.summary import forecast_summary
 from maintenance.mining.paths import Basis
 
 router = Router(tags=["Analysis"])

@@ -3,8 +3,8 @@ from typing import Any
 
 from ninja import Field, Schema
 
-from depots.dates import require_in_order
 from depots.models import Depot
+from depots.toolkit.dates import require_in_order
 from maintenance.api.endpoints.common import Name, required
 from maintenance.records.selection import DIMENSIONS
 

@@ -9,9 +9,9 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import render_list, requested_format
 from depots.models import Depot, Role
-from depots.spreadsheets import Sheet, download
+from depots.toolkit.listing import render_list, requested_format
+from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.analysis.diagram import svg_download
 from maintenance.diagnosis import wording
 from maintenance.diagnosis.columns import Why

@@ -4,26 +4,19 @@ from pathlib import PurePath
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.jobs import Progress, start_job
 from depots.models import Depot, Role
-from depots.spreadsheets import download
+from depots.toolkit.jobs import Progress, start_job
 from maintenance.diagnosis import services
-from maintenance.diagnosis.demo import example_table
 from maintenance.diagnosis.forms import FileForm, TrainingForm
 from maintenance.diagnosis.models import SavedModel
 from maintenance.imports.uploads import find_upload, store_upload
-
-
-@depot_view(Role.STAFF)
-def example(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    return download("xlsx", example_table(depot))
 
 
 @depot_view(Role.DISPATCHER)

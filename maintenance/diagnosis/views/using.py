@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
-from depots.jobs import Progress, start_job
-from depots.listing import render_list
 from depots.models import Depot, Locomotive, Role
+from depots.toolkit.jobs import Progress, start_job
+from depots.toolkit.listing import render_list
 from maintenance.diagnosis import services, wording
 from maintenance.diagnosis.cases import answer_case
 from maintenance.diagnosis.forms import CaseForm, FileForm

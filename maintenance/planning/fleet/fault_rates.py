@@ -5,8 +5,8 @@ from collections import defaultdict
 from statistics import fmean
 
 from depots.models import Depot, Locomotive
-from maintenance.analysis.forecasts.expected import DEFAULT_DAYS, expected_by_locomotive
-from maintenance.analysis.forecasts.units import units_of
+from maintenance.forecasts.expected import DEFAULT_DAYS, expected_by_locomotive
+from maintenance.forecasts.units import units_of
 from maintenance.scheduling import priority
 
 

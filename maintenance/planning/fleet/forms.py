@@ -7,9 +7,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DepotForm, DepotModelForm, NameField
 from depots.models import Component, Depot, Grade, Level, LocomotiveModel, Named, Subgroup, Team
 from depots.names import NAME_LENGTH, clean_name
+from depots.toolkit.fields import DepotForm, DepotModelForm, NameField
 from maintenance.planning.fleet.models import ChecklistItem, DueSettings, Rule
 from maintenance.planning.fleet.rulebook import EXAMPLES, LIMIT_FIELDS
 

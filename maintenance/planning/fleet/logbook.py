@@ -15,10 +15,10 @@ from django.utils.translation import gettext_noop
 
 from depots import mileage
 from depots.audit import audit
-from depots.dates import EARLIEST_DATE
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
 from depots.models import Depot, Level, Locomotive, MeterChange, Reading, User
+from depots.toolkit.dates import EARLIEST_DATE
+from depots.toolkit.jobs import Progress, no_progress
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings
 
 LOCOMOTIVES_AT_A_TIME = 200

@@ -18,7 +18,7 @@ from django_tables2.data import TableListData
 from django_tables2.rows import BoundRow
 
 from depots.access import Access
-from depots.listing import NUMERIC, NumberColumn
+from depots.toolkit.listing import NUMERIC, NumberColumn
 from maintenance.planning.fleet.status import DueItem
 from maintenance.planning.fleet.wording import LIMITS, STATUSES, status_tag, what_is_missing
 from maintenance.scheduling.due import Status

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.utils.html import format_html
-from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext, ngettext, pgettext_lazy
 
 from maintenance.scheduling.due import Due, Limit, Status
 
@@ -29,3 +29,18 @@ def what_is_missing(due: Due) -> str:
     if due.baseline is None:
         return gettext("No last repair on record")
     return gettext("The last repair has no km")
+
+
+def limit_text(km_left: int | None, days_left: int | None, *, overdue: bool) -> str:
+    """How far a level is from its limits: those it has passed, or else what is left of both."""
+    passed: list[str] = []
+    left: list[str] = []
+    if km_left is not None:
+        over = gettext("%s km over") if overdue else gettext("%s km over, within the tolerance")
+        words = over if km_left < 0 else gettext("%s km left")
+        (passed if km_left < 0 else left).append(words % f"{abs(km_left):,}")
+    if days_left is not None and days_left < 0:
+        passed.append(ngettext("%d day late", "%d days late", -days_left) % -days_left)
+    elif days_left is not None:
+        left.append(ngettext("%d day left", "%d days left", days_left) % days_left)
+    return " · ".join(passed or left)

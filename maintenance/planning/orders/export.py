@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from depots.models import User
-from depots.spreadsheets import Sheet
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.planning.orders.flow import MAIN_STEPS
 from maintenance.planning.orders.models import (
     TICKET_PREFIX,

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NumberColumn
+from depots.toolkit.listing import NumberColumn
 from maintenance.planning.orders.models import Stay, WorkOrder
 
 ONE_LINE = {"td": {"class": "text-nowrap"}}

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Depot, Team, User
-from maintenance.analysis.forecasts.expected import team_loads
+from maintenance.forecasts.expected import team_loads
 from maintenance.planning.plan.models import ShopCapacity, SpecialDays, TeamHours
 from maintenance.scheduling.plan.problem import Calendar, Shop
 

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.fields import refusals_shown_on
 from depots.models import Depot, Role
+from depots.toolkit.fields import refusals_shown_on
 from maintenance.planning.plan import capacity
 from maintenance.planning.plan.forms import CapacityForm, SpecialDaysForm
 from maintenance.planning.plan.models import SpecialDays

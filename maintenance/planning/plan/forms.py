@@ -7,8 +7,8 @@ from django.core.validators import MaxValueValidator
 from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
 from depots.models import Depot, Level, Locomotive, Team
+from depots.toolkit.fields import DayInput, DepotForm, NameField
 from maintenance.planning.plan.capacity import shop_of
 from maintenance.planning.plan.models import (
     STATES,

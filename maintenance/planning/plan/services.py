@@ -11,8 +11,8 @@ from django.utils.translation import gettext_noop, pgettext
 from depots.access import Access
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
 from depots.models import Depot, Level, Role
+from depots.toolkit.jobs import Progress, no_progress
 from maintenance.planning.orders.services import schedule_repair
 from maintenance.planning.plan.capacity import expected_fault_hours, team_names
 from maintenance.planning.plan.load import Load, resource_name

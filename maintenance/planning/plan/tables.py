@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.listing import NumberColumn
+from depots.toolkit.listing import NumberColumn
 from maintenance.planning.plan.models import PlannedRepair, Shortfall
 from maintenance.scheduling.plan.problem import Cause
 

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.jobs import Progress, start_job
-from depots.listing import arrange, export
 from depots.models import Depot, Role
-from depots.spreadsheets import Sheet, workbook_download
+from depots.toolkit.jobs import Progress, start_job
+from depots.toolkit.listing import arrange, export
+from depots.toolkit.spreadsheets import Sheet, workbook_download
 from maintenance.planning.plan import services
 from maintenance.planning.plan.capacity import each_day, team_names
 from maintenance.planning.plan.forms import HORIZONS, IssueFilter, MoveForm, PlanFilter, SolveForm

@@ -5,10 +5,10 @@ import datetime as dt
 from django.conf import settings
 
 from depots.models import Level, Locomotive
-from maintenance.imports.reading import read_table
 from maintenance.planning.fleet import logbook
 from maintenance.planning.fleet.importing import KINDS, Options, import_table
 from maintenance.planning.fleet.status import standing_of
+from maintenance.tabular import read_table
 
 EXAMPLES = settings.EXAMPLES_DIR / "fleet"
 AS_OF = dt.date(2026, 12, 1)

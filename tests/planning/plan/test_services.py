@@ -7,12 +7,12 @@ from django.utils import timezone
 from depots.access import access_to
 from depots.errors import Refusal
 from depots.models import Locomotive
+from maintenance.demo.plan import load_demo
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import services as orders
 from maintenance.planning.orders.models import WorkOrder
 from maintenance.planning.plan import capacity, services
-from maintenance.planning.plan.demo import load_demo
 from maintenance.planning.plan.situation import Situation
 from tests.factories import make_records
 

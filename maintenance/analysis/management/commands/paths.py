@@ -2,7 +2,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from depots.commands import text_table
+from depots.toolkit.commands import text_table
 from maintenance.analysis.management.report_command import ReportCommand
 
 

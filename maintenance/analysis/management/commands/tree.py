@@ -3,7 +3,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from depots.commands import printable, text_table
+from depots.names import printable
+from depots.toolkit.commands import text_table
 from maintenance.analysis.management.report_command import ReportCommand
 from maintenance.analysis.profiles import label
 from maintenance.analysis.trees import RepairTree

@@ -7,19 +7,20 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots.commands import DepotCommand, printable, text_table
 from depots.errors import Refusal
+from depots.names import printable
+from depots.toolkit.commands import DepotCommand, text_table
 from maintenance.diagnosis import services, wording
 from maintenance.diagnosis.cases import answer_table, read_cases
 from maintenance.diagnosis.columns import Kind, Why, survey
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.record_table import records_table, survey_records
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan, Study, run_study
-from maintenance.imports.reading import read_table
 from maintenance.mining.classifier import Classifier, Method
 from maintenance.mining.evaluation import Scheme
 from maintenance.mining.rules import RuleBook
 from maintenance.mining.training import WARD_CLUSTERS, Recipe
+from maintenance.tabular import read_table
 
 KIND_OPTIONS = {"number": Kind.NUMBER, "category": Kind.CATEGORY, "ignore": Kind.IGNORED}
 

@@ -6,15 +6,16 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots.commands import DepotCommand, printable, text_table
 from depots.errors import Refusal
+from depots.names import printable
+from depots.toolkit.commands import DepotCommand, text_table
 from maintenance.imports import summary
 from maintenance.imports.checking import check_table, read_records
 from maintenance.imports.fields import FIELDS, NAME_FIELDS, name_model
 from maintenance.imports.models import COUNTS
-from maintenance.imports.reading import DATE_ORDERS, ENCODINGS, DateOrderNeeded, read_file
 from maintenance.imports.rows import Choices, ColumnNeeded
 from maintenance.imports.services import BadRows, Decisions, Verdict, accept, draft_batch
+from maintenance.tabular import DATE_ORDERS, ENCODINGS, DateOrderNeeded, read_file
 
 CHANGES_LISTED = 1000
 HINTS = {

@@ -9,11 +9,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
-from maintenance.imports import reading
-from maintenance.imports.reading import Column, Parsed
+from maintenance import tabular
 from maintenance.planning.fleet.importing.columns import LABELS
 from maintenance.planning.fleet.importing.distances import parse_interval
 from maintenance.planning.fleet.models import Rule
+from maintenance.tabular import Column, Parsed
 
 DAYS = dict.fromkeys(["天", "日", "days", "day", "d"], 1.0)
 MONTHS = {
@@ -38,7 +38,7 @@ def _parse(name: str, column: Column) -> Parsed:
     if name == "tolerance_percent":
         return _parse_percent(column)
     units = WHOLE_NUMBER_UNITS[name]
-    return _whole(reading.parse_numbers(column, required=name == "rank", units=units))
+    return _whole(tabular.parse_numbers(column, required=name == "rank", units=units))
 
 
 def _shorter(first: Parsed, second: Parsed) -> Parsed:
@@ -52,11 +52,11 @@ def _whole(parsed: Parsed) -> Parsed:
 
 def _parse_period(column: Column) -> dict[str, Parsed]:
     """Days and months, from one column of times such as 92天, 3个月 and 1.5 years."""
-    parsed = reading.parse_numbers(column, units=dict.fromkeys(DAYS | MONTHS, 1.0))
-    in_header = reading.header_unit(column.header) or reading.header_key(column.header)
+    parsed = tabular.parse_numbers(column, units=dict.fromkeys(DAYS | MONTHS, 1.0))
+    in_header = tabular.header_unit(column.header) or tabular.header_key(column.header)
     units = [
         next((unit for unit in DAYS | MONTHS if text.endswith(unit)), in_header)
-        for text in map(reading.header_key, column.texts())
+        for text in map(tabular.header_key, column.texts())
     ]
     unnamed = np.array([unit not in DAYS | MONTHS for unit in units], bool) & (parsed.values != 0)
     parsed = also_bad(
@@ -84,10 +84,10 @@ def also_bad(parsed: Parsed, bad: Any, cause: str) -> Parsed:
 
 
 def _parse_percent(column: Column) -> Parsed:
-    if reading.header_unit(column.header) not in ("", "%", "±%", "±", "percent", "百分比"):
+    if tabular.header_unit(column.header) not in ("", "%", "±%", "±", "percent", "百分比"):
         raise Refusal(_("Column “%s” must give the tolerance in percent.") % column.header)
     column = replace(column, packs=[pack.replace("±", "") for pack in column.packs])
-    parsed = reading.parse_numbers(column, units={"%": 1.0})
+    parsed = tabular.parse_numbers(column, units={"%": 1.0})
     # Excel keeps 10% as 0.1, which must not pass for a tenth of one percent.
     bare = np.array([not text.endswith(("%", "％")) for text in column.texts()], bool)
     return also_bad(

@@ -6,7 +6,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
-from maintenance.imports.reading import Column, Parsed, header_key, parse_numbers
+from maintenance.tabular import Column, Parsed, header_key, parse_numbers
 
 KM_IN_A_MILE = 1.609344
 CELL_UNITS = {

@@ -13,10 +13,9 @@ from django.utils.translation import gettext_noop
 
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.jobs import Progress, no_progress
 from depots.models import Depot, Grade, Level, Locomotive, LocomotiveModel, Named, User
-from maintenance.imports import reading
-from maintenance.imports.reading import Column, Names, Parsed, Table
+from depots.toolkit.jobs import Progress, no_progress
+from maintenance import tabular
 from maintenance.planning.fleet.importing.cells import (
     also_bad,
     number_at,
@@ -28,6 +27,7 @@ from maintenance.planning.fleet.importing.distances import parse_km, title_facto
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.fleet.rulebook import levels_without_rule
+from maintenance.tabular import Column, Names, Parsed, Table
 
 PROBLEMS_SHOWN = 20
 # Rules and locomotives are saved one by one, and no railway has this many.
@@ -52,7 +52,7 @@ class Options:
         chosen = {name: table.column(text).header for name, text in self.mapping.items() if text}
         free = [header for header in table.headers if header not in chosen.values()]
         wanted = {name: words for name, words in kind.synonyms.items() if name not in self.mapping}
-        guessed = reading.guess_columns(free, wanted)
+        guessed = tabular.guess_columns(free, wanted)
         return {
             name: header
             for name, header in guessed.items()
@@ -62,9 +62,9 @@ class Options:
 
 def _may_hold(name: str, column: Column) -> bool:
     """In a roster, 线路 may as well hold the names of lines, and 状态 whether it is in service."""
-    if name not in GRADED or reading.header_key(column.header) not in LOOSE_HEADERS:
+    if name not in GRADED or tabular.header_key(column.header) not in LOOSE_HEADERS:
         return True
-    return any(reading.parse_words(column, GRADE_WORDS).values)
+    return any(tabular.parse_words(column, GRADE_WORDS).values)
 
 
 @dataclass(frozen=True)
@@ -172,9 +172,9 @@ class _Loader:
 
     def locomotives(self) -> Tally:
         names = self._names("locomotive")
-        models = reading.parse_names(self.columns["model"])
+        models = tabular.parse_names(self.columns["model"])
         grades = {
-            name: reading.parse_words(self.columns[name], GRADE_WORDS)
+            name: tabular.parse_words(self.columns[name], GRADE_WORDS)
             for name in GRADED
             if name in self.columns
         }
@@ -234,7 +234,7 @@ class _Loader:
         days: list[Any] = [self.options.day] * len(self.table)
         kms: list[int | None] = [None] * len(self.table)
         if "date" in self.columns:
-            dates = reading.parse_dates(
+            dates = tabular.parse_dates(
                 self.columns["date"], order=self.options.date_order, required=False
             )
             distinct, codes = np.unique(dates.values, return_inverse=True)
@@ -276,7 +276,7 @@ class _Loader:
         return [found[code] for code in names.values.tolist()]
 
     def _names(self, name: str) -> Names:
-        return reading.parse_names(
+        return tabular.parse_names(
             self.columns[name], required=True, identifier=name == "locomotive"
         )
 

@@ -5,10 +5,10 @@ from django.http import HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
-from depots.fields import DayInput, DepotForm, NameField
-from depots.listing import render_list
 from depots.models import Depot, Level, LocomotiveModel, Role
 from depots.names import name_key
+from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.listing import render_list
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import DueItem, by_urgency, standings
 from maintenance.planning.fleet.tables import DueTable

@@ -15,15 +15,15 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.fields import DayInput, DepotForm, NameField
-from depots.listing import requested_format
 from depots.models import Depot, LocomotiveModel, Role
-from depots.spreadsheets import Sheet, download
-from maintenance.imports.reading import Column
+from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.listing import requested_format
+from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.planning.fleet.importing.distances import parse_km
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, save_entries
 from maintenance.planning.fleet.status import Standing, standings
 from maintenance.planning.fleet.views.imports import PasteForm
+from maintenance.tabular import Column
 
 UNITS = [(1, _("km")), (10_000, _("10,000 km"))]
 ROW = (

@@ -19,15 +19,15 @@ from django.views.decorators.http import require_POST
 
 from depots.access import Access, DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.fields import DayInput
-from depots.jobs import Progress, start_job
 from depots.models import Depot, Role
+from depots.toolkit.fields import DayInput
+from depots.toolkit.jobs import Progress, start_job
 from maintenance.imports.models import Upload
-from maintenance.imports.reading import Table, guess_columns, read_table
 from maintenance.imports.uploads import TableFileField, find_upload, store_upload, upload_bytes
 from maintenance.planning.fleet.importing import KINDS, Kind, Options, import_table, try_table
 from maintenance.planning.fleet.importing.columns import LABELS, MILEAGE
 from maintenance.planning.fleet.logbook import Tally
+from maintenance.tabular import Table, guess_columns, read_table
 
 PURPOSE = "fleet"
 SAMPLE_ROWS = 5

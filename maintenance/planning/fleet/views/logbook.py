@@ -17,9 +17,9 @@ from django.utils.translation import gettext_lazy as _
 from depots import mileage
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
-from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
-from depots.listing import NUMERIC, NumberColumn, arrange, export
 from depots.models import Depot, Level, Locomotive, Role
+from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
+from depots.toolkit.listing import NUMERIC, NumberColumn, arrange, export
 from maintenance.planning.fleet import logbook as writes
 
 ROWS_PER_PAGE = 20

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.fields import refusals_shown_on
-from depots.listing import NumberColumn, render_list
 from depots.models import Depot, Grade, Level, LocomotiveModel, Role
+from depots.toolkit.fields import refusals_shown_on
+from depots.toolkit.listing import NumberColumn, render_list
 from maintenance.planning.fleet import rulebook
 from maintenance.planning.fleet.forms import ChecklistForms, RuleForm, SettingsForm, StartForm
 from maintenance.planning.fleet.models import DueSettings, Rule
@@ -122,7 +122,7 @@ def start_rules(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         "submit": _("Add the rules"),
         "back_url": reverse("planning:rules", args=[depot.pk]),
     }
-    return render(request, "depots/form.html", context)
+    return render(request, "toolkit/form.html", context)
 
 
 @depot_view(Role.ADMIN)

@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots.commands import DepotCommand, iso_date, printable, text_table
+from depots.names import printable
+from depots.toolkit.commands import DepotCommand, iso_date, text_table
 from maintenance.planning.fleet.status import by_urgency, standings
 from maintenance.planning.fleet.wording import LIMITS, STATUSES
 

@@ -3,11 +3,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots.commands import DepotCommand, iso_date, printable
 from depots.errors import Refusal
-from maintenance.imports.reading import DATE_ORDERS, ENCODINGS, read_table
+from depots.names import printable
+from depots.toolkit.commands import DepotCommand, iso_date
 from maintenance.planning.fleet.importing import KINDS, Options, import_table
 from maintenance.planning.fleet.logbook import Tally
+from maintenance.tabular import DATE_ORDERS, ENCODINGS, read_table
 
 
 class Command(DepotCommand):

@@ -9,10 +9,10 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from depots.dates import EARLIEST_DATE, require_in_order
-from depots.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from depots.models import Component, Locomotive, Team
 from depots.names import name_key
+from depots.toolkit.dates import EARLIEST_DATE, require_in_order
+from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
 from maintenance.planning.orders import figures, flow
 from maintenance.planning.orders.models import TICKET_PREFIX, Kind, State, Stay, Task, WorkOrder
 

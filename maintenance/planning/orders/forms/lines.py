@@ -7,9 +7,9 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import NameField
 from depots.models import Component, Subgroup
 from depots.names import CONTENT_LENGTH
+from depots.toolkit.fields import NameField
 from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.steps import StepForm, suggestion_note
 from maintenance.planning.orders.models import Action, Kind, Stage, Task, WorkOrder

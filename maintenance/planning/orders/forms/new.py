@@ -5,8 +5,8 @@ import secrets
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from depots.fields import DayInput, DepotForm, NameField
 from depots.models import Component, Level, Locomotive
+from depots.toolkit.fields import DayInput, DepotForm, NameField
 from maintenance.planning.orders.models import TEXT_LENGTH, TOKEN_LENGTH, Kind
 
 

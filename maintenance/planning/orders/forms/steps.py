@@ -8,9 +8,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import Access
-from depots.fields import DayInput, DepotForm, NameField
 from depots.mileage import MAX_KM
 from depots.models import Component, Team
+from depots.toolkit.fields import DayInput, DepotForm, NameField
 from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.new import FactsForm, text_field
 from maintenance.planning.orders.models import Action, State, Task, WorkOrder

@@ -3,9 +3,9 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
-from depots.listing import arrange, render_list, requested_format
 from depots.models import Depot, Role
-from depots.spreadsheets import download
+from depots.toolkit.listing import arrange, render_list, requested_format
+from depots.toolkit.spreadsheets import download
 from maintenance.planning.orders.export import orders_sheet
 from maintenance.planning.orders.forms.filters import OrderFilter, StayFilter
 from maintenance.planning.orders.models import FINISHED_STATES, WorkOrder

@@ -7,8 +7,8 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
-from depots.fields import refusals_shown_on
 from depots.models import Component, Depot, Level, Locomotive, Named, Role
+from depots.toolkit.fields import refusals_shown_on
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import figures, services
 from maintenance.planning.orders.forms.new import RaiseForm, ScheduleForm

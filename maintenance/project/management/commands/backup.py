@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots import commands
+from depots.toolkit import commands
 from maintenance.project.backups.saving import write_backup
 
 

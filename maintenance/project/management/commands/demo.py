@@ -9,8 +9,8 @@ from django.db import connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from depots.commands import text_table
-from maintenance.dashboard.demo import DEMO_USERS, load_demo
+from depots.toolkit.commands import text_table
+from maintenance.demo.loading import DEMO_USERS, load_demo
 from maintenance.project import locks
 from maintenance.project.management.commands import serve
 

@@ -4,10 +4,10 @@ from django.core.management.base import CommandParser
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
-from depots import commands
 from depots.errors import Refusal
 from depots.models import User
 from depots.people import set_password
+from depots.toolkit import commands
 
 # None that can be mistaken for another, since the password is read off a console.
 CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"

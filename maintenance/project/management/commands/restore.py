@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from depots import commands
 from depots.models import Depot
+from depots.toolkit import commands
 from maintenance.project.backups.restoring import restore
 from maintenance.records.models import Record
 

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from depots.errors import Refusal
 from depots.installation import first_admin_path, needs_first_admin
-from maintenance.dashboard.alerts.watcher import start_watcher
 from maintenance.project import locks, server
 from maintenance.project.logs import start_log_file
 from maintenance.project.upgrade import upgrade
+from maintenance.project.watcher import start_watcher
 
 logger = logging.getLogger("roundhouse.server")
 

@@ -1,9 +1,0 @@
-from django.urls import path
-
-from maintenance.analysis.forecasts import views
-
-urlpatterns = [
-    path("forecast/", views.forecast, name="forecast"),
-    path("forecast/track-record/", views.track_record, name="track_record"),
-    path("watch-list/", views.watch_list, name="watch_list"),
-]

@@ -1,0 +1,1 @@
+"""Every simulation: the demo depot, and the example table of oil samples."""

@@ -1,0 +1,36 @@
+"""A simulated table of oil analyses, a model trained on it, and a batch of new samples."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from depots.models import Component, Depot, User
+from depots.toolkit.spreadsheets import Sheet, csv_chunks
+from maintenance.demo.oil_samples import example_table
+from maintenance.diagnosis import services
+from maintenance.diagnosis.columns import likely_target
+from maintenance.diagnosis.models import SavedModel
+from maintenance.diagnosis.study import Plan
+from maintenance.imports.uploads import store_upload
+
+NEW_ROWS = 24
+
+
+def load_demo(depot: Depot, user: User, language: str) -> SavedModel:
+    with translation.override(language):
+        sheet = example_table(depot)
+        file = SimpleUploadedFile(f"{sheet.title}.csv", b"".join(csv_chunks(sheet)))
+        upload = store_upload(depot, user, file, services.PURPOSE)
+        services.survey_upload(upload)
+        guesses = services.guesses_of(upload)
+        model = services.train_upload(
+            upload,
+            Plan(likely_target(guesses), [guess.kind for guess in guesses]),
+            name=_("Engine oil analysis"),
+            component=Component.objects.find(depot, _("Diesel engine")),
+            simulated=True,
+        )
+        title, header, rows = example_table(depot, NEW_ROWS, seed=2)
+        cases = b"".join(csv_chunks(Sheet(title, header[:-1], (row[:-1] for row in rows))))
+        services.diagnose_file(model, user, _("New samples (simulated).csv"), cases)
+    return model

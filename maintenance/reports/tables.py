@@ -1,0 +1,118 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from depots.toolkit.listing import NumberColumn, count_link
+from maintenance.reports import measures
+from maintenance.reports.measures import Measure
+from maintenance.reports.report import ComponentShare, ModelRates, Report
+
+UNBROKEN = {"td": {"class": "text-nowrap"}}
+TRENDS = {1: _("Wears out"), 0: _("No clear trend"), -1: _("Fails early")}
+
+
+class ShareColumn(NumberColumn):
+    def render(self, value: float) -> str:
+        return f"{value:.{self.decimals}%}"
+
+
+class NameColumn(tables.Column):
+    def __init__(self, title: Any, **kwargs: Any) -> None:
+        super().__init__(title, empty_values=(), **kwargs)
+
+    def render(self, value: str | None) -> str:
+        return value or gettext("unassigned")
+
+
+class _MeasureColumn(NumberColumn):
+    def __init__(self, measure: Measure) -> None:
+        super().__init__(measure.title)
+        self.key = measure.key
+
+    def render(self, record: dict[str, Any]) -> str:  # type: ignore[override]
+        cell = record["cells"][self.key]
+        return format_html('<a href="{}">{}</a>', cell.url, cell.shown) if cell.url else cell.shown
+
+
+class MonthTable(tables.Table):
+    month = tables.Column(_("Month"), attrs=UNBROKEN)
+
+    class Meta:
+        attrs = {"class": "table measures"}
+
+    def __init__(self, report: Report, shown: list[Measure]) -> None:
+        rows = []
+        for span in report.months:
+            cells = {measure.key: measure.of(span) for measure in shown}
+            month = f"{span.first:%Y-%m}"
+            if not span.is_whole_month:
+                month += f" ({span.first.day}–{span.last.day})"
+            rows.append({"month": month, "cells": cells} | {k: c.value for k, c in cells.items()})
+        columns = [(measure.key, _MeasureColumn(measure)) for measure in shown]
+        super().__init__(rows, extra_columns=columns, order_by="-month", prefix="months-")
+
+
+class ModelTable(tables.Table):
+    name = NameColumn(_("Model"))
+    locomotives = NumberColumn(_("Locomotives"))
+    faults = NumberColumn(measures.FAULTS.title, accessor="faults__total")
+    unplanned = NumberColumn(measures.UNPLANNED.title, accessor="unplanned__total")
+    km = NumberColumn(measures.KM.title, accessor="faults__km")
+    fault_rate = NumberColumn(measures.FAULT_RATE.title, accessor="faults__rate", decimals=2)
+    unplanned_rate = NumberColumn(
+        measures.UNPLANNED_RATE.title, accessor="unplanned__rate", decimals=2
+    )
+
+    class Meta:
+        prefix = "models-"
+        order_by = "-fault_rate"
+
+    def render_faults(self, record: ModelRates) -> str:
+        return count_link(record.faults.url, record.faults.total)
+
+    def render_unplanned(self, record: ModelRates) -> str:
+        return count_link(record.unplanned.url, record.unplanned.total)
+
+    def value_faults(self, value: int) -> int:
+        return value
+
+    value_unplanned = value_faults
+
+
+class ComponentTable(tables.Table):
+    rank = NumberColumn(_("Rank"), initial_sort_descending=False)
+    name = NameColumn(_("Component"))
+    faults = NumberColumn(_("Faults"))
+    share = ShareColumn(_("Share of faults"), decimals=1)
+    cumulative = ShareColumn(_("Running share"), decimals=1)
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.components, prefix="components-")
+        self.report = report
+
+    def render_faults(self, record: ComponentShare) -> str:
+        return count_link(self.report.faults_url(component=record.pk), record.faults)
+
+    def value_faults(self, value: int) -> int:
+        return value
+
+
+class LifeTable(tables.Table):
+    """Its rows are those of `views.life_rows`."""
+
+    name = tables.Column(_("Component"), linkify=lambda record: record["url"])
+    b10 = NumberColumn(_("B10 life"), initial_sort_descending=False)
+    b10_low = NumberColumn(_("B10, at least"))
+    b10_high = NumberColumn(_("B10, at most"))
+    shape = NumberColumn(_("Shape β"), decimals=2)
+    scale = NumberColumn(_("Scale η"))
+    trend = tables.Column(_("Pattern"), initial_sort_descending=True)
+    failures = NumberColumn(_("Failed"), linkify=lambda record: record["faults_url"])
+    running = NumberColumn(_("Still running"))
+    unit = tables.Column(_("Unit"), orderable=False)
+
+    def render_trend(self, value: int) -> str:
+        return str(TRENDS[value])

@@ -1,0 +1,179 @@
+"""A table of text columns, and what parsing one of its columns gives."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+from numpy.typing import DTypeLike, NDArray
+
+from depots.errors import Refusal
+from depots.toolkit.spreadsheets import unguard
+
+from .headers import header_key
+
+SEPARATOR = "\0"
+
+
+class BadCell(ValueError):
+    """Raised by a cell parser with the cause in the user's language."""
+
+
+@dataclass
+class Column:
+    """One column's cells. They are packed into long strings, at a tenth of a list's memory."""
+
+    header: str
+    packs: list[str] = field(default_factory=list, repr=False)
+    # The decimal mark that the rest of the file suggests, or "" if it suggests none.
+    decimal_mark: str = "."
+    from_text_file: bool = True
+
+    def append(self, cells: Sequence[str]) -> None:
+        pack = SEPARATOR.join(cells)
+        if pack.count(SEPARATOR) >= len(cells):
+            pack = SEPARATOR.join(cell.replace(SEPARATOR, "") for cell in cells)
+        self.packs.append(pack)
+
+    def __iter__(self) -> Iterator[str]:
+        """The cells exactly as the file has them."""
+        return chain.from_iterable(pack.split(SEPARATOR) for pack in self.packs)
+
+    def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
+        """The texts, trimmed, in order of first appearance, and each row's index into them."""
+        texts, codes = factorize(self)
+        texts = list(map(str.strip, texts))
+        if self.from_text_file:
+            texts = [_unguard(text) if text[:1] in "'=" else text for text in texts]
+        return texts, codes
+
+    def texts(self) -> list[str]:
+        """Each row's text, trimmed."""
+        texts, codes = self.distinct()
+        return [texts[code] for code in codes.tolist()]
+
+    def is_empty(self) -> bool:
+        return not any(pack.replace(SEPARATOR, "").strip() for pack in self.packs)
+
+
+@dataclass
+class Parsed:
+    """A value for every row. Where `bad` is set, the value is a filler and `cause` says why."""
+
+    header: str
+    values: NDArray[Any]
+    bad: NDArray[np.bool_]
+    cause: Callable[[int], str]
+
+    def problem(self, row: int) -> str:
+        return _("Column “%(column)s”: %(cause)s") % {
+            "column": self.header,
+            "cause": self.cause(row),
+        }
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    lines: NDArray[np.int32]  # each row's line in its file or sheet, from 1
+    sheets: list[str]  # the sheets that were read; [""] for a text file
+    sheet_codes: NDArray[np.int32]  # each row's index into `sheets`
+    all_sheets: list[str] = field(default_factory=list)
+    encoding: str = ""
+    notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # the text of its titles and totals
+    # Cells beyond the last header, by row. Empty unless read with keep_overflow.
+    overflow: dict[int, list[str]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def headers(self) -> list[str]:
+        """Unique and never empty."""
+        return [column.header for column in self.columns]
+
+    def column(self, header: str) -> Column:
+        """The column with this header, whatever its letter case, width and spaces."""
+        found = [column for column in self.columns if column.header == header] or [
+            column for column in self.columns if header_key(column.header) == header_key(header)
+        ]
+        if not found:
+            raise Refusal(
+                _("The file has no column “%(column)s”. Its columns are: %(columns)s.")
+                % {"column": header, "columns": ", ".join(self.headers)}
+            )
+        return found[0]
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row, such as “Line 12”."""
+        return place(self.sheets[self.sheet_codes[row]], int(self.lines[row]))
+
+    def rows(self, wanted: NDArray[np.bool_]) -> Iterator[list[str]]:
+        """The cells of the rows where `wanted` is set."""
+        for cells, keep in zip(zip(*self.columns, strict=True), wanted, strict=False):
+            if keep:
+                yield list(cells)
+
+    def require(self, *columns: Parsed) -> None:
+        """Refuse at the first row that has a bad cell in any of these columns."""
+        failing = [(int(parsed.bad.argmax()), parsed) for parsed in columns if parsed.bad.any()]
+        if failing:
+            row, parsed = min(failing, key=lambda pair: pair[0])
+            raise Refusal(f"{self.place(row)}: {parsed.problem(row)}")
+
+
+def place(sheet: str, line: int) -> str:
+    if sheet:
+        return _("Sheet “%(sheet)s”, line %(line)d") % {"sheet": sheet, "line": line}
+    return _("Line %(line)d") % {"line": line}
+
+
+def overflow_cause() -> str:
+    return _("The row has more cells than the header. Put quotes round text with a separator.")
+
+
+def quoted(text: str) -> str:
+    """A cell as a message shows it."""
+    shown = "".join(char if char.isprintable() else " " for char in text[:60])
+    return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
+
+
+def factorize(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct items in order of first appearance, and each item's index into them."""
+    index: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(index.__getitem__, items), np.int32)
+    return list(index), codes
+
+
+def parse_distinct(
+    header: str,
+    distinct: tuple[Sequence[Any], NDArray[np.int32]],
+    parse: Callable[[Any], Any],
+    dtype: DTypeLike,
+    filler: Any,
+) -> Parsed:
+    """Parse each distinct cell once, and spread the results over the rows."""
+    cells, codes = distinct
+    values, causes = [], {}
+    for code, cell in enumerate(cells):
+        try:
+            values.append(parse(cell))
+        except BadCell as error:
+            values.append(filler)
+            causes[code] = str(error)
+    bad = np.zeros(len(cells), bool)
+    bad[list(causes)] = True
+    return Parsed(
+        header, np.array(values, dtype)[codes], bad[codes], lambda row: causes[int(codes[row])]
+    )
+
+
+def _unguard(text: str) -> str:
+    """Exports keep text from Excel's formulas with an apostrophe, and zeros with ="0123"."""
+    match = re.fullmatch(r'="([^"]*)"', text)
+    return match[1] if match else unguard(text)
