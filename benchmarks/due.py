@@ -11,6 +11,7 @@ import time
 import numpy as np
 
 from benchmarks.site import admin_client, median_seconds, open_site, page_seconds, simulated_depot
+from depots.access import Access
 
 MODELS = 8
 DAYS_BETWEEN_REPAIRS = 84
@@ -49,13 +50,15 @@ def load_fleet(depot, count, years):
     from maintenance.tabular import read_table
 
     for number in range(MODELS):
-        add_examples(depot, None, LocomotiveModel.objects.obtain(depot, f"M{number}"), "c1-c6")
+        add_examples(
+            Access.of_command(depot), LocomotiveModel.objects.obtain(depot, f"M{number}"), "c1-c6"
+        )
     names = [f"Loco {number}" for number in range(count)]
     results = {}
     for kind, text in fleet_tables(names, years * 365, depot.today()).items():
         start = time.perf_counter()
         table = read_table(text.encode(), known=KINDS[kind].synonyms)
-        import_table(depot, None, KINDS[kind], table, Options())
+        import_table(Access.of_command(depot), KINDS[kind], table, Options())
         results[f"Import {len(table):,} rows of {kind}"] = time.perf_counter() - start
     Locomotive.objects.filter(depot=depot, model=None).update(is_active=False)
     return results

@@ -5,6 +5,7 @@ import time
 from functools import partial
 
 from benchmarks.site import admin_client, median_seconds, open_site, simulated_depot
+from depots.access import Access
 
 PAGES = {
     "Paths": "paths/",
@@ -29,10 +30,10 @@ def main():
     values = latest.values() | {"fault": True, "date": depot.today()}
 
     def add():
-        return add_record(depot, None, values)
+        return add_record(Access.of_command(depot), values)
 
     def correct():
-        correct_record(add(), None, {"fault": False})
+        correct_record(Access.of_command(depot), add(), {"fault": False})
 
     def fetch(path):
         response = client.get(f"/d/{depot.pk}/{path}")

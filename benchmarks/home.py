@@ -11,6 +11,7 @@ import sys
 import numpy as np
 
 from benchmarks.site import YEARS, admin_client, median_seconds, open_site, simulated_depot
+from depots.access import Access
 
 PAGES = {
     "Repair paths": "analysis:paths",
@@ -69,7 +70,7 @@ def timings(depot, client):
     }
 
     def save():
-        add_records(depot, None, [values])
+        add_records(Access.of_command(depot), [values])
 
     def opening(name):
         def fetch():

@@ -21,6 +21,8 @@ from pathlib import Path
 
 import numpy as np
 
+from depots.access import Access
+
 HEADER = ["date", "locomotive", "component", "team", "subgroup", "content", "fault"]
 PEER_ROWS = 100_000
 WORKBOOK_ROWS = 100_000
@@ -130,7 +132,7 @@ def undo():
     from maintenance.imports.undo import undo_batch
 
     batch = Batch.objects.earliest("pk")
-    return lambda: undo_batch(batch, None) or batch.added
+    return lambda: undo_batch(Access.of_command(batch.depot), batch) or batch.added
 
 
 def export(file_format):

@@ -15,6 +15,7 @@ import django
 import numpy as np
 
 from benchmarks.tree_fit import skewed_log
+from depots.access import Access
 
 YEARS = 5
 LOCOMOTIVES = 500
@@ -72,7 +73,7 @@ def simulated_depot(rows):
         for part, start in enumerate(range(0, rows, ROWS_PER_IMPORT)):
             columns = simulated_columns(min(ROWS_PER_IMPORT, rows - start), depot.today(), part)
             columns["locomotive"] += f"-{part}" if part else ""
-            import_columns(depot, None, "Simulated", columns)
+            import_columns(Access.of_command(depot), "Simulated", columns)
         depot.refresh_from_db()
     return depot
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from multiprocessing import get_context
 
 from benchmarks.site import open_site, simulated_columns, simulated_depot
+from depots.access import Access
 from tests.project.installation import PASSWORD, Visitor
 
 
@@ -38,7 +39,7 @@ def _load(folder, database_url, rows, users):
     password = make_password(PASSWORD)
     for number in range(users):
         user, _created = User.objects.get_or_create({"password": password}, username=f"u{number}")
-        grant_role(depot, None, user, Role.ADMIN)
+        grant_role(Access.of_command(depot), user, Role.ADMIN)
     return depot.pk
 
 

@@ -1,6 +1,7 @@
 """Who may do what in a depot. Pages and the API both come through `access_to`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -11,6 +12,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django_htmx.middleware import HtmxDetails
 
+from depots.audit import audit
 from depots.models import Depot, Membership, Role, User
 
 View = Callable[..., HttpResponseBase]
@@ -18,10 +20,24 @@ View = Callable[..., HttpResponseBase]
 
 @dataclass(frozen=True)
 class Access:
-    user: User
+    """Who is acting, and where. Every function that writes takes one first, and checks it."""
+
+    user: User | None  # None on the command line
     depot: Depot
     role: Role
     foreman_of_id: int | None = None
+
+    @classmethod
+    def of_command(cls, depot: Depot) -> "Access":
+        """Whoever can run a command has the data folder, so may do all that an admin may."""
+        return cls(None, depot, Role.ADMIN)
+
+    @property
+    def person(self) -> User:
+        """The user, for what must carry somebody's name."""
+        if self.user is None:
+            raise PermissionDenied
+        return self.user
 
     def allows(self, role: Role) -> bool:
         return self.role >= role
@@ -29,6 +45,18 @@ class Access:
     def require(self, role: Role) -> None:
         if not self.allows(role):
             raise PermissionDenied
+
+    @contextmanager
+    def writing(self, role: Role, *subjects: Any) -> Iterator[None]:
+        """The depot's write lock, for at least `role`, and only if `subjects` are its own."""
+        self.require(role)
+        if any(subject.depot_id != self.depot.pk for subject in subjects):
+            raise PermissionDenied
+        with self.depot.writing():
+            yield
+
+    def audit(self, action: str, subject: object = "") -> None:
+        audit(self.depot, self.user, action, subject)
 
     @property
     def is_dispatcher(self) -> bool:

@@ -7,20 +7,20 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
 from depots.mileage import runs_backward
-from depots.models import Locomotive, Named, Subgroup, Team, User
+from depots.models import Locomotive, Named, Role, Subgroup, Team
 from depots.names import clean_name, name_key
 
 
-def save_name(item: Named, user: User | None) -> None:
+def save_name(access: Access, item: Named) -> None:
     """Create or change a name. Its old spelling stays as an alias, so old files still match."""
-    depot, names = item.depot, _kind(item)
+    depot, names = access.depot, _kind(item)
     item.name = clean_name(item.name)
     if not item.name:
         raise Refusal(_("That name would be read as empty."))
-    with depot.writing():
+    with access.writing(Role.ADMIN, item):
         holder = names.filter(depot=depot, key=name_key(item.name), **_scope(item)).first()
         if holder and holder.pk != item.pk:
             if item.pk is None and holder.merged_into_id is None:
@@ -40,28 +40,26 @@ def save_name(item: Named, user: User | None) -> None:
                 depot=depot, name=before.name, is_active=False, merged_into=item, **_scope(item)
             )
         action = gettext_noop("Changed a name") if before else gettext_noop("Added a name")
-        audit(
-            depot,
-            user,
+        access.audit(
             action,
             f"{before} → {item}" if before and before.name != item.name else item,
         )
         depot.touch(only_added=before is None)
 
 
-def merge_names(source: Named, target: Named, user: User | None) -> None:
+def merge_names(access: Access, source: Named, target: Named) -> None:
     """Move all that refers to `source` over to `target`, and keep `source` as an alias."""
-    depot = source.depot
+    depot = access.depot
     if source == target or _scope(source) != _scope(target) or target.depot_id != depot.pk:
         raise Refusal(_("Choose another name of the same kind; for a subgroup, in the same team."))
     try:
-        with depot.writing():
+        with access.writing(Role.ADMIN, source):
             if _kind(source).of(depot).filter(pk__in=[source.pk, target.pk]).count() < 2:
                 raise Refusal(_("Someone merged this name into another meanwhile."))
             _merge(source, target)
             if isinstance(target, Locomotive) and runs_backward(target):
                 raise Refusal(_("Their km do not fit together, so these are two locomotives."))
-            audit(depot, user, gettext_noop("Merged two names"), f"{source} → {target}")
+            access.audit(gettext_noop("Merged two names"), f"{source} → {target}")
             depot.touch()
     except IntegrityError:
         raise Refusal(
@@ -72,14 +70,14 @@ def merge_names(source: Named, target: Named, user: User | None) -> None:
         ) from None
 
 
-def delete_name(item: Named, user: User | None) -> None:
-    with item.depot.writing():
+def delete_name(access: Access, item: Named) -> None:
+    with access.writing(Role.ADMIN, item):
         if _is_in_use(item):
             raise Refusal(_("“%s” is in use. Deactivate or merge it instead.") % item)
         _kind(item).filter(merged_into=item).delete()
         item.delete()
-        audit(item.depot, user, gettext_noop("Deleted an unused name"), item)
-        item.depot.touch()
+        access.audit(gettext_noop("Deleted an unused name"), item)
+        access.depot.touch()
 
 
 def _is_in_use(item: Named) -> bool:

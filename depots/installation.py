@@ -6,9 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from depots.access import Access
 from depots.audit import audit
 from depots.errors import Refusal
-from depots.models import Depot, User
+from depots.models import Depot, Role, User
 from depots.names import name_key
 
 LINK_LIFETIME_SECONDS = 24 * 3600
@@ -42,16 +43,17 @@ def create_first_admin(user: User, depot: Depot) -> None:
         user.is_superuser = True
         user.save()
         audit(None, user, gettext_noop("Created the first admin"), user.username)
-        save_depot(depot, user)
+        save_depot(Access(user, depot, Role.ADMIN))
 
 
-def save_depot(depot: Depot, user: User | None) -> None:
+def save_depot(access: Access) -> None:
+    """Store the name and time zone of `access.depot`, which may be new."""
+    access.require(Role.ADMIN)
+    depot = access.depot
     with transaction.atomic():
         others = Depot.objects.exclude(pk=depot.pk).values_list("name", flat=True)
         if name_key(depot.name) in map(name_key, others):
             raise Refusal(_("Choose another name for the depot."))
         # Saving every field would put back a revision that a write has replaced meanwhile.
         depot.save(update_fields=["name", "time_zone"] if depot.pk else None)
-        audit(
-            depot, user, gettext_noop("Saved the depot's settings"), f"{depot}, {depot.time_zone}"
-        )
+        access.audit(gettext_noop("Saved the depot's settings"), f"{depot}, {depot.time_zone}")

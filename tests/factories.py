@@ -5,6 +5,7 @@ import datetime as dt
 
 from django.conf import settings
 
+from depots.access import Access
 from depots.models import Component, Level, Locomotive, Membership, Subgroup, Team, User
 from maintenance.records.services import add_records
 
@@ -33,7 +34,7 @@ def record_values(depot, locomotive="DF4B-1001", team="", subgroup="", component
 
 def make_records(depot, count=1, **values):
     """Names are given as text, and created as needed."""
-    return add_records(depot, None, [record_values(depot, **values)] * count)
+    return add_records(Access.of_command(depot), [record_values(depot, **values)] * count)
 
 
 def make_record(depot, **values):
@@ -44,8 +45,7 @@ def load_paper_example(depot):
     with (settings.EXAMPLES_DIR / "paper_example.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.reader(file))[1:]
     return add_records(
-        depot,
-        None,
+        Access.of_command(depot),
         [
             record_values(
                 depot,

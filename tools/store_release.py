@@ -34,13 +34,15 @@ def fill() -> None:
     call_command("migrate", verbosity=0)
     depot = Depot.objects.create(name="北段", time_zone="Asia/Shanghai", simulated=True)
     admin = make_member(depot, "admin", Role.ADMIN)
-    import_file(depot, admin, ROOT / "examples/paper_example.csv")
+    import_file(access_to(depot.pk, admin), ROOT / "examples/paper_example.csv")
     depot_pages(depot, admin)
     Receipt.objects.create(depot=depot, request_id="stored", digest="0" * 64, record_ids=[1])
     DueSettings.objects.update_or_create({"stale_days": 10}, depot=depot)
     # With the shop shut, the plan has repairs that it cannot place.
     today = depot.today()
-    capacity.add_special_days(depot, admin, today, today + dt.timedelta(30), False, "Shut")
+    capacity.add_special_days(
+        access_to(depot.pk, admin), today, today + dt.timedelta(30), False, "Shut"
+    )
     services.make_plan(access_to(depot.pk, admin), 30, seconds=1)
     check_alerts(depot)
 

@@ -87,17 +87,17 @@ def edit_name(
 
     if form.is_valid():
         with refusals_shown_on(form):
-            catalogue.save_name(item, request.user)
+            catalogue.save_name(request.access, item)
             messages.success(request, _("Saved “%s”.") % item)
             return redirect(request.path if "another" in request.POST else back_url)
     elif merge and merge.is_valid():
         with refusals_shown_on(merge):
-            catalogue.merge_names(item, merge.cleaned_data["target"], request.user)
+            catalogue.merge_names(request.access, item, merge.cleaned_data["target"])
             messages.success(request, _("Merged into “%s”.") % item.merged_into)
             return redirect(back_url)
     elif action == "delete":
         with refusals_as_messages(request):
-            catalogue.delete_name(item, request.user)
+            catalogue.delete_name(request.access, item)
             messages.success(request, _("Deleted “%s”.") % item)
         return redirect(back_url)
     context = {

@@ -33,7 +33,7 @@ def new_member(request: DepotRequest, depot: Depot) -> HttpResponse:
     if role.is_valid() and (account is None or account.is_valid()):
         chosen = role.cleaned_data
         user = account.save(commit=False) if account else chosen["user"]
-        people.grant_role(depot, request.user, user, chosen["role"], chosen["foreman_of"])
+        people.grant_role(request.access, user, chosen["role"], chosen["foreman_of"])
         messages.success(request, _("Saved “%s”.") % user)
         return redirect("depots:members", depot.pk)
     back_url = reverse("depots:members", args=[depot.pk])
@@ -52,18 +52,18 @@ def edit_member(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
 
     if form.is_valid():
         with refusals_shown_on(form):
-            people.grant_role(depot, request.user, member.user, **form.cleaned_data)
+            people.grant_role(request.access, member.user, **form.cleaned_data)
             messages.success(request, _("Saved “%s”.") % member)
             return redirect(back_url)
     elif password.is_valid():
         with refusals_as_messages(request):
             new = password.cleaned_data["new_password1"]
-            people.set_password(depot, request.user, member.user, new)
+            people.set_member_password(request.access, member, new)
             messages.success(request, _("The new password is set."))
         return redirect(back_url)
     elif "remove" in posted:
         with refusals_as_messages(request):
-            people.revoke_role(member, request.user)
+            people.revoke_role(request.access, member)
             messages.success(request, _("“%s” no longer has a role here.") % member)
         return redirect(back_url)
     context = {
@@ -85,9 +85,7 @@ def account(request: DepotRequest) -> HttpResponse:
         messages.success(request, _("Saved “%s”.") % request.user)
         return redirect("account")
     if password.is_valid():
-        people.set_password(
-            None, request.user, request.user, password.cleaned_data["new_password1"]
-        )
+        people.set_password(request.user, request.user, password.cleaned_data["new_password1"])
         update_session_auth_hash(request, request.user)
         messages.success(request, _("The new password is set."))
         return redirect("account")

@@ -1,5 +1,7 @@
 """Pages about the installation and its depots."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -9,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from depots import installation
-from depots.access import DepotRequest, depot_view, superuser_view
+from depots.access import Access, DepotRequest, depot_view, superuser_view
 from depots.forms import DepotSettingsForm, NewUserForm
 from depots.models import AuditEntry, Depot, Role
 from depots.tables import AuditTable, DepotTable
@@ -55,7 +57,7 @@ def installation_page(request: DepotRequest) -> HttpResponseBase:
     form = DepotSettingsForm(request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):
-            installation.save_depot(form.instance, request.user)
+            installation.save_depot(Access(request.user, form.instance, Role.ADMIN))
             return redirect("depots:members", form.instance.pk)
     table = DepotTable(Depot.objects.all())
     return render_list(
@@ -69,7 +71,7 @@ def depot_settings(request: DepotRequest, depot: Depot) -> HttpResponse:
     form = DepotSettingsForm(request.POST or None, instance=Depot.objects.get(pk=depot.pk))
     if form.is_valid():
         with refusals_shown_on(form):
-            installation.save_depot(form.instance, request.user)
+            installation.save_depot(replace(request.access, depot=form.instance))
             messages.success(request, _("Saved “%s”.") % form.instance)
             return redirect("depots:settings", depot.pk)
     context = {"title": _("Depot settings"), "form": form, **settings_tabs(request)}

@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
 from depots.models import Depot, Role
 from maintenance.alerts.causes import find_causes
 from maintenance.alerts.models import Alert, AlertCheck
@@ -85,5 +84,5 @@ def acknowledge(access: Access, alert_ids: Collection[int]) -> int:
         titles = [str(alert) for alert in alerts]
         if titles:
             alerts.update(acknowledged_at=timezone.now(), acknowledged_by=access.user)
-            audit(depot, access.user, gettext_noop("Acknowledged alerts"), "; ".join(titles))
+            access.audit(gettext_noop("Acknowledged alerts"), "; ".join(titles))
     return len(titles)

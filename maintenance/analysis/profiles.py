@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import Max
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
-from depots.models import Depot, User
+from depots.access import Access
+from depots.models import Depot, Role
 from maintenance.analysis.models import Profile
 from maintenance.mining.paths import Basis
 from maintenance.records.selection import DIMENSIONS
@@ -71,27 +71,28 @@ def active_factors(depot: Depot) -> Factors:
     return factors_of(profile) if profile else Factors()
 
 
-def save_profile(depot: Depot, user: User | None, factors: Factors, note: str = "") -> Profile:
+def save_profile(access: Access, factors: Factors, note: str = "") -> Profile:
     """Store `factors` as the next version, and make it the active one."""
-    with depot.writing():
+    depot = access.depot
+    with access.writing(Role.ADMIN):
         latest = Profile.objects.filter(depot=depot).aggregate(n=Max("version", default=0))["n"]
         profile = Profile.objects.create(
             depot=depot,
             version=latest + 1,
             note=note,
-            author=user,
+            author=access.user,
             alpha=dict(factors.alpha),
             beta={name: None if beta == EXCLUDED else beta for name, beta in factors.beta.items()},
             threshold=str(factors.threshold),
             basis=factors.basis,
         )
-        activate_profile(profile, user)
+        activate_profile(access, profile)
     return profile
 
 
-def activate_profile(profile: Profile, user: User | None) -> None:
-    with profile.depot.writing():
+def activate_profile(access: Access, profile: Profile) -> None:
+    with access.writing(Role.ADMIN, profile):
         Profile.objects.filter(depot=profile.depot, is_active=True).update(is_active=False)
         profile.is_active = True
         profile.save(update_fields=["is_active"])
-        audit(profile.depot, user, gettext_noop("Activated a factor profile"), profile)
+        access.audit(gettext_noop("Activated a factor profile"), profile)

@@ -6,7 +6,6 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
 from maintenance.api.models import Token
 
 
@@ -26,7 +25,7 @@ def issue_token(access: Access, name: str, *, may_write: bool) -> str:
             may_write=may_write,
             digest=digest(secret),
         )
-        audit(access.depot, access.user, gettext_noop("Created an API token"), name)
+        access.audit(gettext_noop("Created an API token"), name)
     return secret
 
 
@@ -38,7 +37,7 @@ def revocable_tokens(access: Access) -> QuerySet[Token]:
 def revoke_token(access: Access, token: Token) -> None:
     with access.depot.writing():
         revocable_tokens(access).filter(pk=token.pk).update(revoked_at=timezone.now())
-        audit(access.depot, access.user, gettext_noop("Revoked an API token"), token)
+        access.audit(gettext_noop("Revoked an API token"), token)
 
 
 def find_token(secret: str) -> Token | None:

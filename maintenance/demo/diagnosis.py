@@ -4,7 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from depots.models import Component, Depot, User
+from depots.access import Access
+from depots.models import Component
 from depots.toolkit.spreadsheets import Sheet, csv_chunks
 from maintenance.demo.oil_samples import example_table
 from maintenance.diagnosis import services
@@ -16,14 +17,16 @@ from maintenance.imports.uploads import store_upload
 NEW_ROWS = 24
 
 
-def load_demo(depot: Depot, user: User, language: str) -> SavedModel:
+def load_demo(access: Access, language: str) -> SavedModel:
+    depot = access.depot
     with translation.override(language):
         sheet = example_table(depot)
         file = SimpleUploadedFile(f"{sheet.title}.csv", b"".join(csv_chunks(sheet)))
-        upload = store_upload(depot, user, file, services.PURPOSE)
+        upload = store_upload(access, file, services.PURPOSE)
         services.survey_upload(upload)
         guesses = services.guesses_of(upload)
         model = services.train_upload(
+            access,
             upload,
             Plan(likely_target(guesses), [guess.kind for guess in guesses]),
             name=_("Engine oil analysis"),
@@ -32,5 +35,5 @@ def load_demo(depot: Depot, user: User, language: str) -> SavedModel:
         )
         title, header, rows = example_table(depot, NEW_ROWS, seed=2)
         cases = b"".join(csv_chunks(Sheet(title, header[:-1], (row[:-1] for row in rows))))
-        services.diagnose_file(model, user, _("New samples (simulated).csv"), cases)
+        services.diagnose_file(access, model, _("New samples (simulated).csv"), cases)
     return model

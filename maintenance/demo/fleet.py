@@ -7,7 +7,8 @@ import numpy as np
 from django.db.models import Count
 from django.utils import translation
 
-from depots.models import Depot, Locomotive, LocomotiveModel, MeterChange, User
+from depots.access import Access
+from depots.models import Locomotive, LocomotiveModel, MeterChange
 from maintenance.planning.fleet.logbook import Entry, save_entries
 from maintenance.planning.fleet.models import ChecklistItem, Rule
 from maintenance.planning.fleet.rulebook import add_examples, save_rule
@@ -29,13 +30,12 @@ class Visit(NamedTuple):
     limit: int
 
 
-def load_demo(depot: Depot, user: User, language: str) -> None:
+def load_demo(access: Access, language: str) -> None:
     random = np.random.default_rng(2)
+    depot = access.depot
     today = depot.today()
     with translation.override(language), depot.writing():
-        rules = {
-            model.pk: _add_rules(depot, user, model) for model in LocomotiveModel.objects.of(depot)
-        }
+        rules = {model.pk: _add_rules(access, model) for model in LocomotiveModel.objects.of(depot)}
         fleet = list(Locomotive.objects.active(depot).exclude(model=None).select_related("model"))
         entries, overdue = [], 0
         for place, index in enumerate(random.permutation(len(fleet))):
@@ -59,19 +59,21 @@ def load_demo(depot: Depot, user: User, language: str) -> None:
                     *((each.day, each.rule.level_id) for each in visits if each.day <= last),
                 ]
             ]
-        save_entries(depot, user, entries)
+        save_entries(access, entries)
 
 
-def _add_rules(depot: Depot, user: User, model: LocomotiveModel) -> list[Rule]:
+def _add_rules(access: Access, model: LocomotiveModel) -> list[Rule]:
     """The checklists take the components that fail most, with the crews that repair them."""
     faults = (
-        select(depot, {"model": model.pk, "fault": True}).exclude(team=None).exclude(component=None)
+        select(access.depot, {"model": model.pk, "fault": True})
+        .exclude(team=None)
+        .exclude(component=None)
     )
     paths = faults.values("component_id", "team_id", "subgroup_id").annotate(faults=Count("pk"))
     busiest = list(
         paths.order_by("-faults", "component_id").values_list("component", "team", "subgroup")
     )
-    rules = add_examples(depot, user, model, "c1-c6")
+    rules = add_examples(access, model, "c1-c6")
     for rule in rules:
         count, hours = CHECKLISTS[rule.rank]
         scale = min(round(model.usual_daily_km / EXAMPLE_DAILY_KM, 1), 1)
@@ -80,7 +82,7 @@ def _add_rules(depot: Depot, user: User, model: LocomotiveModel) -> list[Rule]:
             ChecklistItem(component_id=component, team_id=team, subgroup_id=subgroup, hours=hours)
             for component, team, subgroup in busiest[:count]
         ]
-        save_rule(depot, user, rule, checklist)
+        save_rule(access, rule, checklist)
     return rules
 
 

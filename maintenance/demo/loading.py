@@ -1,5 +1,7 @@
 """The demo: a simulated depot, and the paper's example as a second one."""
 
+from dataclasses import replace
+
 import numpy as np
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -7,6 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from depots.access import Access
 from depots.models import Depot, Role, Team, User
 from depots.people import grant_role
 from maintenance.alerts.services import check_alerts
@@ -26,7 +29,7 @@ DEMO_USERS = {
     "staff": _("Depot staff"),
     "admin": _("Admin"),
 }
-_ROLES = {"dispatcher": Role.DISPATCHER, "admin": Role.ADMIN}
+_ROLES = {"admin": Role.ADMIN, "dispatcher": Role.DISPATCHER}
 
 
 def load_demo(language: str, password: str) -> Depot:
@@ -40,25 +43,24 @@ def load_demo(language: str, password: str) -> Depot:
         paper = Depot.objects.create(name=gettext("The paper's example"), simulated=True)
         for each in (depot, paper):
             for name, user in users.items():
-                grant_role(each, None, user, _ROLES.get(name, Role.STAFF))
+                grant_role(Access.of_command(each), user, _ROLES.get(name, Role.STAFF))
 
+        admin, dispatcher = (Access(users[name], depot, role) for name, role in _ROLES.items())
         random = np.random.default_rng(1)
         with depot.writing():
             columns = simulate_records(create_fleet(depot, random), depot.today(), language, random)
-        import_columns(depot, users["dispatcher"], gettext("Simulated history"), columns)
+        import_columns(dispatcher, gettext("Simulated history"), columns)
         bogie_shop = Team.objects.find(depot, "台车" if language == "zh-hans" else "Bogie shop")
-        grant_role(depot, None, users["foreman"], Role.STAFF, bogie_shop)
+        grant_role(admin, users["foreman"], Role.STAFF, bogie_shop)
         # With this many components, team needs help to keep the root.
         alphas = RepairTree(PathReport(depot, {}, Factors())).alphas_for_team_root()
-        save_profile(
-            depot, users["admin"], Factors().overridden(alphas), gettext("Team at the root")
-        )
-        import_file(paper, users["dispatcher"], settings.EXAMPLES_DIR / "paper_example.csv")
+        save_profile(admin, Factors().overridden(alphas), gettext("Team at the root"))
+        import_file(replace(dispatcher, depot=paper), settings.EXAMPLES_DIR / "paper_example.csv")
 
-        fleet_demo.load_demo(depot, users["admin"], language)
+        fleet_demo.load_demo(admin, language)
         orders_demo.load_demo(depot, users, language)
-        plan_demo.load_demo(depot, users["dispatcher"], language)
-        diagnosis_demo.load_demo(depot, users["dispatcher"], language)
+        plan_demo.load_demo(dispatcher, language)
+        diagnosis_demo.load_demo(dispatcher, language)
     depot.refresh_from_db()
     check_alerts(depot)
     return depot

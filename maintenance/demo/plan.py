@@ -9,7 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from depots.access import Access
-from depots.models import Depot, Role, Team, User
+from depots.models import Team
 from maintenance.planning.plan import capacity, services
 from maintenance.planning.plan.load import BAYS, Load
 from maintenance.planning.plan.situation import Situation
@@ -20,24 +20,24 @@ WEEKDAYS = range(6)
 SHIFT_HOURS = 4  # team hours are rounded up to this
 
 
-def load_demo(depot: Depot, user: User, language: str) -> None:
+def load_demo(access: Access, language: str) -> None:
     """Call it after the rules, the mileage and the work orders are loaded."""
     with translation.override(language):
-        holiday = depot.today() + dt.timedelta(24)
+        holiday = access.depot.today() + dt.timedelta(24)
         last = holiday + dt.timedelta(2)
-        capacity.add_special_days(depot, user, holiday, last, False, _("Simulated holiday"))
-        _size_the_shop(depot, user)
-        access = Access(user, depot, Role.DISPATCHER)
+        capacity.add_special_days(access, holiday, last, False, _("Simulated holiday"))
+        _size_the_shop(access)
         plan = services.make_plan(access, DAYS, seconds=SECONDS)
         proposed = [each for each in services.repairs_of(plan) if not each.is_fixed]
         for repair in proposed[4:5]:
             services.pin(access, repair.pk, repair.start)
 
 
-def _size_the_shop(depot: Depot, user: User) -> None:
+def _size_the_shop(access: Access) -> None:
     from maintenance.scheduling.plan.solver import solve_greedily
 
-    capacity.set_capacity(depot, user, 1000, WEEKDAYS, {})
+    depot = access.depot
+    capacity.set_capacity(access, 1000, WEEKDAYS, {})
     situation = Situation(depot, {})
     unlimited, _orders = situation.problem(DAYS, [])
     offered = BUSY * DAYS * len(WEEKDAYS) / 7
@@ -60,4 +60,4 @@ def _size_the_shop(depot: Depot, user: User) -> None:
         key = str(team.pk)
         hours = max(average[key], largest[key], ordered.peak(key), 1) + reserve.get(key, 0)
         teams[team] = math.ceil(hours / SHIFT_HOURS) * SHIFT_HOURS, None
-    capacity.set_capacity(depot, user, math.ceil(max(bays, ordered.peak(BAYS), 2)), WEEKDAYS, teams)
+    capacity.set_capacity(access, math.ceil(max(bays, ordered.peak(BAYS), 2)), WEEKDAYS, teams)

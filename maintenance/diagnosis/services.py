@@ -9,9 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, User
+from depots.models import Role
 from depots.names import NAME_LENGTH, clean_name
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance import tabular
@@ -29,9 +29,9 @@ PURPOSE = "diagnosis"
 MOST_CASES = 100_000
 
 
-def start_from_records(depot: Depot, user: User) -> Upload:
+def start_from_records(access: Access) -> Upload:
     """An upload with no file, which keeps the state between the steps as one with a file does."""
-    upload = store_upload(depot, user, SimpleUploadedFile(_("Repair records"), b""), PURPOSE)
+    upload = store_upload(access, SimpleUploadedFile(_("Repair records"), b""), PURPOSE)
     upload.state["records"] = True
     return upload
 
@@ -50,15 +50,13 @@ def guesses_of(upload: Upload) -> Sequence[Guess]:
 
 
 def train_upload(
-    upload: Upload, plan: Plan, progress: Progress = no_progress, **details: Any
+    access: Access, upload: Upload, plan: Plan, progress: Progress = no_progress, **details: Any
 ) -> SavedModel:
     """`details` are those of `save_model`."""
     table = _table_of(upload, progress, share=0.1)
     events = bool(upload.state.get("records"))
     study = run_study(table, guesses_of(upload), plan, events=events, progress=progress)
-    return save_model(
-        upload.depot, upload.user, study, source=upload.name, upload_id=upload.pk, **details
-    )
+    return save_model(access, study, source=upload.name, upload_id=upload.pk, **details)
 
 
 def _table_of(upload: Upload, progress: Progress, share: float) -> tabular.Table:
@@ -69,29 +67,32 @@ def _table_of(upload: Upload, progress: Progress, share: float) -> tabular.Table
     return tabular.read_table(upload_bytes(upload), progress=lambda s: progress(s * share, step))
 
 
-def save_model(
-    depot: Depot, user: User | None, study: Study, *, name: str, **details: Any
-) -> SavedModel:
+def save_model(access: Access, study: Study, *, name: str, **details: Any) -> SavedModel:
     name = clean_name(name)
     if not 0 < len(name) <= NAME_LENGTH:
         raise Refusal(_("A model needs a name of 1 to %d characters.") % NAME_LENGTH)
     stored = study.classifier.to_json()
-    with depot.writing():
+    with access.writing(Role.DISPATCHER):
         model = SavedModel.objects.create(
-            depot=depot, created_by=user, name=name, report=study.report, stored=stored, **details
+            depot=access.depot,
+            created_by=access.user,
+            name=name,
+            report=study.report,
+            stored=stored,
+            **details,
         )
-        audit(depot, user, gettext_noop("Trained a diagnosis model"), model)
+        access.audit(gettext_noop("Trained a diagnosis model"), model)
     return model
 
 
-def delete_model(model: SavedModel, user: User) -> None:
-    with model.depot.writing():
-        audit(model.depot, user, gettext_noop("Deleted a diagnosis model"), model)
+def delete_model(access: Access, model: SavedModel) -> None:
+    with access.writing(Role.DISPATCHER, model):
+        access.audit(gettext_noop("Deleted a diagnosis model"), model)
         model.delete()
 
 
 def diagnose_file(
-    model: SavedModel, user: User, file_name: str, data: bytes, progress: Progress = no_progress
+    access: Access, model: SavedModel, file_name: str, data: bytes, progress: Progress = no_progress
 ) -> Run:
     progress(0, _("Reading the table"))
     table = read_cases(model.classifier, data)
@@ -124,11 +125,15 @@ def diagnose_file(
         "flags": list(map(json.dumps, flags)),
         "cells": [json.dumps([column[row] for column in cells]) for row in range(len(table))],
     }
-    with model.depot.writing():
+    with access.writing(Role.STAFF, model):
         if not SavedModel.objects.filter(pk=model.pk).exists():
             raise Refusal(_("The model has been deleted."))
         run = Run.objects.create(
-            model=model, file_name=file_name, rows=len(table), notes=table.notes, created_by=user
+            model=model,
+            file_name=file_name,
+            rows=len(table),
+            notes=table.notes,
+            created_by=access.person,
         )
         bulk.insert(Finding, columns, run=run)
     return run

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from depots.access import Access
 from depots.errors import Refusal
 from depots.toolkit.jobs import Progress, no_progress
 from depots.toolkit.spreadsheets import Sheet
@@ -48,13 +49,15 @@ def check_upload(upload: Upload, choices: Choices | None, progress: Progress) ->
     upload.save(update_fields=["state"])
 
 
-def accept_upload(upload: Upload, decisions: Decisions, progress: Progress) -> Batch | None:
+def accept_upload(
+    access: Access, upload: Upload, decisions: Decisions, progress: Progress
+) -> Batch | None:
     """None if others have stored the same rows meanwhile. The preview then shows that."""
     choices = Choices(**upload.state["choices"])
     table = read_records(upload.depot, upload_bytes(upload), choices, progress)
     check = check_table(upload.depot, table, choices, progress)
     decisions.previewed = upload.state["check"]["fingerprint"]
-    batch = accept(check, upload.user, upload.name, decisions, progress)
+    batch = accept(access, check, upload.name, decisions, progress)
     upload.refresh_from_db(fields=["state"])
     upload.state |= (
         {"batch": batch.pk} if batch.pk else {"check": _describe_check(check), "fruitless": True}

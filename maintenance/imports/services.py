@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop, ngettext
 from numpy.typing import NDArray
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Subgroup, User
+from depots.models import Depot, Role, Subgroup
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance.records.models import Record
 from maintenance.records.services import correct_record
@@ -57,40 +57,40 @@ class BadRows(Refusal):
 
 
 def import_file(
-    depot: Depot,
-    user: User | None,
+    access: Access,
     path: str | Path,
     choices: Choices | None = None,
     decisions: Decisions | None = None,
 ) -> Batch:
-    choices = choices or Choices()
+    depot, choices = access.depot, choices or Choices()
     check = check_table(depot, read_records(depot, read_file(path), choices), choices)
-    return accept(check, user, Path(path).name, decisions or Decisions())
+    return accept(access, check, Path(path).name, decisions or Decisions())
 
 
-def import_columns(
-    depot: Depot, user: User | None, title: str, columns: Mapping[str, Sequence[Any]]
-) -> Batch:
+def import_columns(access: Access, title: str, columns: Mapping[str, Sequence[Any]]) -> Batch:
     """Import values that a program made: for each field a sequence, with names as text."""
-    return accept(check_table(depot, table_of(columns), Choices()), user, title, Decisions())
+    return accept(
+        access, check_table(access.depot, table_of(columns), Choices()), title, Decisions()
+    )
 
 
 def accept(
+    access: Access,
     check: Check,
-    user: User | None,
     file_name: str,
     decisions: Decisions,
     progress: Progress = no_progress,
 ) -> Batch:
     """Store all or nothing. An unsaved depot is saved; a batch that changes nothing is not."""
-    depot, parsed = check.depot, check.parsed
+    depot, parsed = access.depot, check.parsed
     draft_batch(check, decisions)  # so that a refusal comes before the lock is taken
     progress(MATCHED, _("Storing the records"))
     with transaction.atomic():
         if depot.pk is None:
             # Another import may have created it since this one began.
             depot = check.depot = Depot.objects.get_or_create(name=depot.name)[0]
-        with depot.writing(), bulk.roomy_cache():
+            access = replace(access, depot=depot)
+        with access.writing(Role.DISPATCHER), bulk.roomy_cache():
             depot.refresh_from_db()
             if depot.revision != check.matches.revision:
                 check.matches = match_rows(depot, parsed.rows)
@@ -102,9 +102,9 @@ def accept(
                     _("The stored records have changed since the check. Check the file again.")
                 )
             batch = draft_batch(check, decisions)
-            batch.user, batch.file_name = user, file_name
+            batch.user, batch.file_name = access.user, file_name
             if batch.added or batch.updated:
-                _store(batch, parsed.rows, *_sort_out(check.matches, decisions), progress)
+                _store(access, batch, parsed.rows, *_sort_out(check.matches, decisions), progress)
     return batch
 
 
@@ -143,7 +143,12 @@ def _sort_out(matches: Matches, decisions: Decisions) -> tuple[NDArray[np.bool_]
 
 
 def _store(
-    batch: Batch, rows: Rows, new: NDArray[np.bool_], updates: dict[int, int], progress: Progress
+    access: Access,
+    batch: Batch,
+    rows: Rows,
+    new: NDArray[np.bool_],
+    updates: dict[int, int],
+    progress: Progress,
 ) -> None:
     depot = batch.depot
     batch.save()
@@ -153,7 +158,9 @@ def _store(
     is_bulk = batch.added > max(INSERT_ROWS, 4 * newest["record"])
     with bulk.indexes_rebuilt(Record) if is_bulk else nullcontext():
         _insert(batch, naming.obtain_ids(depot, take(rows, new)), progress)
-    batch.version_ids = [v for pk, row in updates.items() if (v := _update(batch, pk, rows, row))]
+    batch.version_ids = [
+        v for pk, row in updates.items() if (v := _update(access, batch, pk, rows, row))
+    ]
     for name, model in models.items():
         ids = model._base_manager.filter(pk__gt=newest[name])
         # In this form each end is read from the primary key, with no scan.
@@ -161,7 +168,7 @@ def _store(
         if ends[0]:
             batch.id_ranges[name] = ends
     batch.save()
-    audit(depot, batch.user, gettext_noop("Imported records"), batch)
+    access.audit(gettext_noop("Imported records"), batch)
     depot.touch(only_added=not updates)
 
 
@@ -183,7 +190,7 @@ def _insert(batch: Batch, rows: Rows, progress: Progress) -> None:
         progress(MATCHED + (1 - MATCHED) * start / batch.added, _("Storing the records"))
 
 
-def _update(batch: Batch, record_id: int, rows: Rows, row: int) -> int | None:
+def _update(access: Access, batch: Batch, record_id: int, rows: Rows, row: int) -> int | None:
     """Correct a record from a row, and return the id of the version that this made."""
     depot = batch.depot
     record = Record.objects.get(pk=record_id)
@@ -196,7 +203,7 @@ def _update(batch: Batch, record_id: int, rows: Rows, row: int) -> int | None:
     subgroup = values.get("subgroup", str(record.subgroup or ""))
     team = values.get("team", record.team)
     values["subgroup"] = Subgroup.objects.obtain(depot, subgroup, team=team)
-    corrected = correct_record(record, batch.user, values, reason=str(batch))
+    corrected = correct_record(access, record, values, reason=str(batch))
     return corrected.versions.latest("pk").pk if corrected.edition > record.edition else None
 
 

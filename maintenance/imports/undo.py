@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import User
+from depots.models import Role
 from maintenance.records.models import Record, RecordVersion
 
 from . import bulk
@@ -20,20 +20,19 @@ from .models import Batch
 MOST_ROWS_READ = 100_000_000
 
 
-def undo_batch(batch: Batch, user: User | None) -> None:
+def undo_batch(access: Access, batch: Batch) -> None:
     """Remove its records and unused names, and take back updates that nobody has built on."""
-    depot = batch.depot
-    with depot.writing(), bulk.roomy_cache():
+    with access.writing(Role.DISPATCHER, batch), bulk.roomy_cache():
         batch.refresh_from_db()
         if batch.undone_at:
             raise Refusal(_("This import has already been undone."))
         _revert_updates(batch)
         _delete_records(batch.records())
         _delete_unused_names(batch)
-        batch.undone_at, batch.undone_by = timezone.now(), user
+        batch.undone_at, batch.undone_by = timezone.now(), access.user
         batch.save()
-        audit(depot, user, gettext_noop("Undid an import"), batch)
-        depot.touch()
+        access.audit(gettext_noop("Undid an import"), batch)
+        access.depot.touch()
 
 
 def _revert_updates(batch: Batch) -> None:

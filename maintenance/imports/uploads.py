@@ -17,9 +17,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from depots.access import DepotRequest
+from depots.access import Access, DepotRequest
 from depots.errors import Refusal
-from depots.models import Depot, User
 from maintenance.tabular import limits
 
 from .models import Upload, UploadPart
@@ -40,13 +39,13 @@ class TableFileField(forms.FileField):
             raise forms.ValidationError(str(refusal)) from None
 
 
-def store_upload(depot: Depot, user: User, file: UploadedFile, purpose: str) -> Upload:
+def store_upload(access: Access, file: UploadedFile, purpose: str) -> Upload:
     size = file.size or 0
     limits.check_file_size(size)
     with transaction.atomic():
         Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
         upload = Upload.objects.create(
-            depot=depot, user=user, purpose=purpose, name=file.name or "", size=size
+            depot=access.depot, user=access.person, purpose=purpose, name=file.name or "", size=size
         )
         for data in file.chunks(PART_BYTES):
             UploadPart.objects.create(upload=upload, data=data)

@@ -32,7 +32,7 @@ PURPOSE = "records"
 def import_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        upload = store_upload(depot, request.user, form.cleaned_data["file"], PURPOSE)
+        upload = store_upload(request.access, form.cleaned_data["file"], PURPOSE)
         return _start_check(request, upload, None)
     table = BatchTable(Batch.objects.filter(depot=depot).select_related("user"))
     context = {"form": form, "megabytes": limits.FILE_BYTES // limits.MEGABYTE, "rows": limits.ROWS}
@@ -112,7 +112,7 @@ def undo(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
 
     def work(progress: Progress) -> str:
         progress(0.1, _("Removing the records"))
-        undo_batch(batch, request.user)
+        undo_batch(request.access, batch)
         return batch_url
 
     if request.method == "POST":
@@ -142,7 +142,7 @@ def _start_check(request: DepotRequest, upload: Upload, choices: Choices | None)
 
 def _start_accept(request: DepotRequest, upload: Upload, decisions: Decisions) -> HttpResponse:
     def work(progress: Progress) -> str:
-        if batch := preview.accept_upload(upload, decisions, progress):
+        if batch := preview.accept_upload(request.access, upload, decisions, progress):
             return reverse("imports:batch", args=[batch.depot_id, batch.pk])
         return _preview_url(upload)
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Named, User
+from depots.models import Depot, Named, Role
 from depots.toolkit.dates import EARLIEST_DATE
 from maintenance.records.models import (
     MAX_HOURS,
@@ -24,10 +24,13 @@ from maintenance.records.models import (
 Values = Mapping[str, Any]
 
 
-def add_records(depot: Depot, user: User | None, rows: Iterable[Values]) -> list[Record]:
+def add_records(access: Access, rows: Iterable[Values]) -> list[Record]:
     """Store all of the rows or none. `content` may be text."""
-    with depot.writing():
-        records = [Record(depot=depot, created_by=user, **_resolved(depot, row)) for row in rows]
+    depot = access.depot
+    with access.writing(Role.STAFF):
+        records = [
+            Record(depot=depot, created_by=access.user, **_resolved(depot, row)) for row in rows
+        ]
         for place, record in enumerate(records, start=1):
             try:
                 _check(record, depot)
@@ -38,14 +41,14 @@ def add_records(depot: Depot, user: User | None, rows: Iterable[Values]) -> list
     return records
 
 
-def add_record(depot: Depot, user: User | None, values: Values) -> Record:
-    return add_records(depot, user, [values])[0]
+def add_record(access: Access, values: Values) -> Record:
+    return add_records(access, [values])[0]
 
 
-def correct_record(record: Record, user: User | None, changes: Values, reason: str = "") -> Record:
+def correct_record(access: Access, record: Record, changes: Values, reason: str = "") -> Record:
     """Refused if the stored record has changed since `record.edition`."""
-    depot = record.depot
-    with depot.writing():
+    depot = access.depot
+    with access.writing(Role.STAFF, record):
         stored = _unchanged(record)
         if stored.voided_at:
             raise Refusal(_("This record is voided. Reinstate it first."))
@@ -54,18 +57,18 @@ def correct_record(record: Record, user: User | None, changes: Values, reason: s
             setattr(stored, name, value)
         if stored.values() != before:
             _check(stored, depot)
-            _save_change(stored, user, RecordVersion.Action.CORRECTED, before, reason)
+            _save_change(access, stored, RecordVersion.Action.CORRECTED, before, reason)
     return stored
 
 
-def void_record(record: Record, user: User | None, reason: str) -> Record:
+def void_record(access: Access, record: Record, reason: str) -> Record:
     if not reason.strip():
         raise Refusal(_("Give a reason for voiding the record."))
-    return _set_voided(record, user, timezone.now(), reason.strip())
+    return _set_voided(access, record, timezone.now(), reason.strip())
 
 
-def reinstate_record(record: Record, user: User | None) -> Record:
-    return _set_voided(record, user, None, "")
+def reinstate_record(access: Access, record: Record) -> Record:
+    return _set_voided(access, record, None, "")
 
 
 def likely_duplicates(depot: Depot, values: Values) -> QuerySet[Record]:
@@ -80,13 +83,13 @@ _AUDITED = {
 }
 
 
-def _set_voided(record: Record, user: User | None, at: dt.datetime | None, reason: str) -> Record:
-    with record.depot.writing():
+def _set_voided(access: Access, record: Record, at: dt.datetime | None, reason: str) -> Record:
+    with access.writing(Role.STAFF, record):
         stored = _unchanged(record)
         if bool(stored.voided_at) != bool(at):
             stored.voided_at = at
             action = RecordVersion.Action.VOIDED if at else RecordVersion.Action.REINSTATED
-            _save_change(stored, user, action, stored.values(), reason)
+            _save_change(access, stored, action, stored.values(), reason)
     return stored
 
 
@@ -99,15 +102,15 @@ def _unchanged(record: Record) -> Record:
 
 
 def _save_change(
-    record: Record, user: User | None, action: RecordVersion.Action, before: Values, reason: str
+    access: Access, record: Record, action: RecordVersion.Action, before: Values, reason: str
 ) -> None:
     RecordVersion.objects.create(
-        record=record, action=action, reason=reason, changed_by=user, **before
+        record=record, action=action, reason=reason, changed_by=access.user, **before
     )
     record.edition += 1
     record.save()
-    audit(record.depot, user, _AUDITED[action], record)
-    record.depot.touch(only_added=True)
+    access.audit(_AUDITED[action], record)
+    access.depot.touch(only_added=True)
 
 
 def _resolved(depot: Depot, values: Values) -> dict[str, Any]:

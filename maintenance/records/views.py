@@ -47,7 +47,7 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
         with refusals_shown_on(form), depot.writing():
             if "confirmed" not in request.POST:
                 duplicates = list(services.likely_duplicates(depot, form.values())[:5])
-            record = None if duplicates else services.add_record(depot, request.user, form.values())
+            record = None if duplicates else services.add_record(request.access, form.values())
         if form.is_valid() and record:
             messages.success(request, _("Saved record %s.") % record)
             if "finish" in request.POST:
@@ -101,7 +101,7 @@ def correct(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
         record.edition = form.cleaned_data["edition"]
         with refusals_shown_on(form):
             services.correct_record(
-                record, request.user, form.values(), form.cleaned_data["reason"]
+                request.access, record, form.values(), form.cleaned_data["reason"]
             )
             messages.success(request, _("Saved record %s.") % record)
             return redirect("records:detail", depot.pk, pk)
@@ -118,7 +118,7 @@ def void_or_reinstate(request: DepotRequest, depot: Depot, pk: int) -> HttpRespo
             raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
         record.edition = form.cleaned_data["edition"]
         if "reinstate" in request.POST:
-            services.reinstate_record(record, request.user)
+            services.reinstate_record(request.access, record)
         else:
-            services.void_record(record, request.user, form.cleaned_data["reason"])
+            services.void_record(request.access, record, form.cleaned_data["reason"])
     return redirect("records:detail", depot.pk, pk)

@@ -1,5 +1,6 @@
 import datetime as dt
 
+from depots.access import Access
 from maintenance.alerts.models import Alert
 from maintenance.alerts.services import check_alerts
 from maintenance.imports.services import import_columns
@@ -19,7 +20,7 @@ def load(depot, rows):
         "team": ["Diesel"] * len(rows),
         "fault": faults,
     }
-    import_columns(depot, None, "Test", columns)
+    import_columns(Access.of_command(depot), "Test", columns)
     depot.refresh_from_db()
 
 

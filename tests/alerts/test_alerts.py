@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.urls import reverse
 
+from depots.access import Access
 from depots.catalogue import merge_names
 from depots.models import Locomotive, User
 from maintenance.alerts import services
@@ -44,7 +45,7 @@ def test_a_cause_that_comes_straight_back_reopens_its_alert(shop, days_pass):
 def test_a_cause_that_comes_back_later_is_a_new_alert(shop, days_pass):
     days_pass(8)
     (first,) = open_alerts(shop.depot, Kind.STALE)
-    record_reading(shop.depot, None, shop.locomotive, shop.day(8), 169_000)
+    record_reading(Access.of_command(shop.depot), shop.locomotive, shop.day(8), 169_000)
     assert open_alerts(shop.depot, Kind.STALE) == []
     days_pass(8)
     (second,) = open_alerts(shop.depot, Kind.STALE)
@@ -85,7 +86,9 @@ def test_a_merge_leaves_one_alert(depot):
     repeat(depot, "A")
     repeat(depot, "A1")
     assert len(open_alerts(depot)) == 2
-    merge_names(*(Locomotive.objects.find(depot, name) for name in ("A1", "A")), None)
+    merge_names(
+        Access.of_command(depot), *(Locomotive.objects.find(depot, name) for name in ("A1", "A"))
+    )
     assert [each.evidence["locomotive"] for each in open_alerts(depot)] == ["A"]
 
 
@@ -108,8 +111,8 @@ def test_a_check_is_needed_after_each_kind_of_change(shop, days_pass):
     depot = shop.depot
     for change in (
         lambda: repeat(depot),
-        lambda: record_reading(depot, None, shop.locomotive, shop.day(-1), 167_500),
-        lambda: record_reading(depot, None, shop.locomotive, shop.day(-1), 167_600),
+        lambda: record_reading(Access.of_command(depot), shop.locomotive, shop.day(-1), 167_500),
+        lambda: record_reading(Access.of_command(depot), shop.locomotive, shop.day(-1), 167_600),
         shop.planned,
         lambda: days_pass(1),
     ):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from depots.access import Access
 from depots.models import Locomotive
 from maintenance.alerts.models import Alert, Kind
 from maintenance.alerts.services import acknowledge
@@ -24,18 +25,18 @@ def test_a_near_limit_becomes_a_passed_one_and_clears_with_the_repair(shop, days
     acknowledge(shop.dispatcher, [near.pk])
 
     days_pass(11)
-    record_reading(shop.depot, None, shop.locomotive, shop.day(11), 169_000)
+    record_reading(Access.of_command(shop.depot), shop.locomotive, shop.day(11), 169_000)
     (passed,) = open_alerts(shop.depot)
     assert (passed.kind, passed.is_new) == (Kind.OVERDUE, True)
     assert passed.wording.evidence == "1 day late"
 
-    record_repair(shop.depot, None, shop.locomotive, shop.c1, shop.day(11), 169_000)
+    record_repair(Access.of_command(shop.depot), shop.locomotive, shop.c1, shop.day(11), 169_000)
     assert open_alerts(shop.depot) == []
 
 
 def test_km_past_the_limit_but_not_overdue_are_explained(shop):
     Rule.objects.update(tolerance_percent=10)
-    record_reading(shop.depot, None, shop.locomotive, shop.day(0), 170_500)
+    record_reading(Access.of_command(shop.depot), shop.locomotive, shop.day(0), 170_500)
     (near,) = open_alerts(shop.depot)
     assert near.kind == Kind.NEAR
     assert near.wording.evidence.startswith("500 km over, within the tolerance")
@@ -115,16 +116,16 @@ def test_many_stale_meters_share_one_alert(shop, days_pass):
     depot = shop.depot
     others = [Locomotive.objects.obtain(depot, f"L{n}") for n in range(7)]
     for n, locomotive in enumerate(others):
-        record_reading(depot, None, locomotive, shop.day(-8 if n < 2 else -6), 1000)
+        record_reading(Access.of_command(depot), locomotive, shop.day(-8 if n < 2 else -6), 1000)
     assert [each.locomotive for each in open_alerts(depot, Kind.STALE)] == others[:2]
     days_pass(2)
     (alert,) = open_alerts(depot, Kind.STALE)
     assert str(alert) == "7 locomotives have no recent mileage"
     for locomotive in others[:3]:
-        record_reading(depot, None, locomotive, shop.day(2), 1500)
+        record_reading(Access.of_command(depot), locomotive, shop.day(2), 1500)
     assert open_alerts(depot, Kind.STALE) == [alert]
     for locomotive in others[3:]:
-        record_reading(depot, None, locomotive, shop.day(2), 1500)
+        record_reading(Access.of_command(depot), locomotive, shop.day(2), 1500)
     assert open_alerts(depot, Kind.STALE) == []
 
 
@@ -134,7 +135,7 @@ def test_a_team_over_capacity_clears_only_with_room_to_spare(shop):
         fault(depot, -age, f"L{age}", team="柴组装", hours=10)
 
     def alerts_with(hours_a_day):
-        set_capacity(depot, None, 2, range(7), {shop.diesel: (hours_a_day, None)})
+        set_capacity(Access.of_command(depot), 2, range(7), {shop.diesel: (hours_a_day, None)})
         return open_alerts(depot, Kind.CAPACITY)
 
     assert alerts_with(10.3) == []

@@ -1,10 +1,11 @@
+from depots.access import access_to
 from depots.models import Role
 from maintenance.analysis.profiles import Factors, save_profile
 
 
 def pages(depot, user):
-    first = save_profile(depot, user, Factors(), "<i>x</i>")
-    save_profile(depot, user, Factors())
+    first = save_profile(access_to(depot.pk, user), Factors(), "<i>x</i>")
+    save_profile(access_to(depot.pk, user), Factors())
     return [
         *(
             (f"analysis:{name}", [], Role.STAFF, "GET")

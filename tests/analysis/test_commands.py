@@ -4,6 +4,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
+from depots.access import Access
 from maintenance.analysis.profiles import Factors, save_profile
 from tests.factories import make_record, make_records
 
@@ -121,7 +122,7 @@ def test_an_empty_installation_gives_empty_answers(run_json):
 
 
 def test_options_override_single_values_of_the_active_profile(paper, run_json):
-    save_profile(paper, None, Factors().overridden(alpha={"subgroup": 0}))
+    save_profile(Access.of_command(paper), Factors().overridden(alpha={"subgroup": 0}))
     assert run_json("tree", "--alpha", "team=0")["split"] == "subgroup"
 
 

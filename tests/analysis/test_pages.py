@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from django.urls import reverse
 
+from depots.access import Access, access_to
 from depots.models import Locomotive, LocomotiveModel, Team
 from maintenance.analysis.profiles import ATTRIBUTES, EXCLUDED, Factors, save_profile
 from maintenance.records.services import void_record
@@ -83,7 +84,7 @@ def test_no_answer_is_stale(paper, get, admin):
         paper, team="台车", component="转向架", subgroup="分解组装组", content="new"
     )
     assert shown(get("paths"))[0].faults == 9
-    void_record(record, admin, "wrong locomotive")
+    void_record(access_to(paper.pk, admin), record, "wrong locomotive")
     assert shown(get("paths"))[0].faults == 8
 
 
@@ -111,7 +112,9 @@ def test_degenerate_logs_say_what_is_going_on(depot, get, name):
     assert "None of these records is a fault" in get(name).text
     make_record(depot, team="Wheels")
     assert "Wheels" in get(name).text
-    save_profile(depot, None, Factors().overridden(beta=dict.fromkeys(ATTRIBUTES, EXCLUDED)))
+    save_profile(
+        Access.of_command(depot), Factors().overridden(beta=dict.fromkeys(ATTRIBUTES, EXCLUDED))
+    )
     assert "Every attribute is excluded" in get(name).text
 
 

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from depots.access import access_to
 from maintenance.analysis.forms import FactorsForm
 from maintenance.analysis.models import Profile
 from maintenance.analysis.profiles import Factors, active_factors, save_profile
@@ -50,7 +51,7 @@ def test_the_preview_follows_the_slider_and_shows_where_the_root_changes(page_of
 
 
 def test_one_click_proposes_the_smallest_alpha_that_puts_team_back(page_of, paper, admin):
-    save_profile(paper, admin, UNCORRECTED)
+    save_profile(access_to(paper.pk, admin), UNCORRECTED)
     page = page_of(admin)
     page.goto(reverse("analysis:tree", args=[paper.pk]))
     page.get_by_role("link", name="Put Team back").click()

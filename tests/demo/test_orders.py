@@ -1,5 +1,6 @@
 import pytest
 
+from depots.access import Access
 from depots.models import Locomotive
 from maintenance.demo.orders import load_demo
 from maintenance.planning.fleet.logbook import record_reading, record_repair
@@ -13,8 +14,8 @@ def test_the_demo_has_every_state_and_a_past(shop, admin, client_of, language):
     depot = shop.depot
     for number in range(20):
         locomotive = Locomotive.objects.create(depot=depot, name=f"L{number}", model=shop.model)
-        record_repair(depot, None, locomotive, shop.c3, shop.day(-70 - number), 1000)
-        record_reading(depot, None, locomotive, shop.today, 40_000)
+        record_repair(Access.of_command(depot), locomotive, shop.c3, shop.day(-70 - number), 1000)
+        record_reading(Access.of_command(depot), locomotive, shop.today, 40_000)
         crew = {"team": "柴组装", "subgroup": "底部组", "component": "柴油机"}
         make_records(depot, 2, locomotive=locomotive.name, date=shop.day(-1 - number), **crew)
     users = {key: getattr(shop, key).user for key in ("dispatcher", "foreman")}

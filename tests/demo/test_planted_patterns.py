@@ -3,6 +3,7 @@ import datetime as dt
 import numpy as np
 from django.utils import timezone
 
+from depots.access import Access
 from maintenance.alerts.models import Kind
 from maintenance.demo.history import REPEAT_OFFENDERS, create_fleet, simulate_records
 from maintenance.imports.services import import_columns
@@ -16,7 +17,7 @@ def test_what_the_demo_plants_comes_to_the_top(depot, monkeypatch):
     monkeypatch.setattr(timezone, "now", lambda: dt.datetime(2026, 10, 1, tzinfo=dt.UTC))
     random = np.random.default_rng(1)
     columns = simulate_records(create_fleet(depot, random), depot.today(), "en", random)
-    import_columns(depot, None, "Simulated", columns)
+    import_columns(Access.of_command(depot), "Simulated", columns)
 
     assert "Traction motor" in str(open_alerts(depot, Kind.RISING)[0])
     repeats = open_alerts(depot, Kind.REPEAT)

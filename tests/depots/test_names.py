@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from depots.access import Access
 from depots.catalogue import delete_name, merge_names, save_name
 from depots.errors import Refusal
 from depots.models import Subgroup, Team
@@ -41,7 +42,7 @@ def test_a_renamed_team_still_answers_to_its_old_name_and_can_take_it_back(depot
     team = Team.objects.obtain(depot, "Bogies")
     for name in ("Trucks", "Bogies"):
         team.name = name
-        save_name(team, None)
+        save_name(Access.of_command(depot), team)
         assert Team.objects.find(depot, "bogies") == Team.objects.find(depot, "trucks") == team
         assert list(Team.objects.of(depot)) == [team]
 
@@ -94,15 +95,15 @@ def test_merging_teams_moves_records_and_joins_subgroups_of_one_name(
 
 def test_aliases_follow_a_second_merge(depot):
     a, b, c = (Team.objects.obtain(depot, name) for name in "abc")
-    merge_names(a, b, None)
-    merge_names(b, c, None)
+    merge_names(Access.of_command(depot), a, b)
+    merge_names(Access.of_command(depot), b, c)
     assert Team.objects.find(depot, "a") == c
     with pytest.raises(Refusal):
-        merge_names(c, a, None)
+        merge_names(Access.of_command(depot), c, a)
 
 
 def test_only_an_unused_name_can_be_deleted(depot):
     with pytest.raises(Refusal, match="in use"):
-        delete_name(make_record(depot, team="Used").team, None)
-    delete_name(Team.objects.obtain(depot, "Typo"), None)
+        delete_name(Access.of_command(depot), make_record(depot, team="Used").team)
+    delete_name(Access.of_command(depot), Team.objects.obtain(depot, "Typo"))
     assert [team.name for team in Team.objects.all()] == ["Used"]

@@ -1,5 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from depots.access import access_to
 from depots.models import Role
 from maintenance.diagnosis import services
 from maintenance.diagnosis.study import Plan
@@ -11,10 +12,14 @@ MARKUP = "<i>x</i>"
 def pages(depot, user):
     rows = [f"{MARKUP}{n % 2},{n},{MARKUP}{n % 2}" for n in range(8)]
     data = "\n".join([f"{MARKUP},iron,class", *rows, f"{MARKUP}0,0,{MARKUP}1"]).encode()
-    upload = store_upload(depot, user, SimpleUploadedFile("x.csv", data), services.PURPOSE)
+    upload = store_upload(
+        access_to(depot.pk, user), SimpleUploadedFile("x.csv", data), services.PURPOSE
+    )
     services.survey_upload(upload)
-    model = services.train_upload(upload, Plan(2, ["category", "number", "category"]), name=MARKUP)
-    run = services.diagnose_file(model, user, MARKUP, data)
+    model = services.train_upload(
+        access_to(depot.pk, user), upload, Plan(2, ["category", "number", "category"]), name=MARKUP
+    )
+    run = services.diagnose_file(access_to(depot.pk, user), model, MARKUP, data)
     of_a_model = ("rules", "steps", "accuracy", "model_file", "case", "files")
     return [
         ("diagnosis:list", [], Role.STAFF, "GET"),

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from depots.access import access_to
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
 from maintenance.demo.diagnosis import load_demo
@@ -95,7 +96,9 @@ def test_a_file_of_cases_is_listed_filtered_and_exported(client, depot, model):
 
 def test_too_many_cases_are_refused(model, dispatcher):
     with pytest.raises(Refusal, match="100,000"):
-        services.diagnose_file(model, dispatcher, "x", b"temperature" + b"\n1" * 100_001)
+        services.diagnose_file(
+            access_to(model.depot_id, dispatcher), model, "x", b"temperature" + b"\n1" * 100_001
+        )
 
 
 @pytest.mark.parametrize("node", ["1", "999", "-1", "x", "²"])
@@ -110,7 +113,9 @@ def test_rules_export_in_the_order_asked_for(client, model):
 
 
 def test_another_depots_model_is_out_of_reach(client_of, outsider, other_depot, model, dispatcher):
-    run = services.diagnose_file(model, dispatcher, "x", b"temperature\n1")
+    run = services.diagnose_file(
+        access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1"
+    )
     client = client_of(outsider)
     for name in ("rules", "steps", "accuracy", "model_file", "case", "files"):
         assert client.get(url(name, other_depot, model.pk)).status_code == 404
@@ -119,7 +124,7 @@ def test_another_depots_model_is_out_of_reach(client_of, outsider, other_depot, 
 
 
 def test_deleting_a_model_takes_its_findings(client, depot, model, dispatcher):
-    services.diagnose_file(model, dispatcher, "x", b"temperature\n1")
+    services.diagnose_file(access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1")
     client.post(url("delete", depot, model.pk))
     assert not SavedModel.objects.exists()
     assert not Finding.objects.exists()
@@ -127,7 +132,7 @@ def test_deleting_a_model_takes_its_findings(client, depot, model, dispatcher):
 
 @pytest.mark.parametrize(("language", "defect"), [("en", "Bearing wear"), ("zh-hans", "轴瓦磨损")])
 def test_the_demo_model_finds_the_planted_patterns(depot, dispatcher, language, defect):
-    model = load_demo(depot, dispatcher, language)
+    model = load_demo(access_to(depot.pk, dispatcher), language)
     assert model.simulated
     assert [item["why"] for item in model.report["ignored"]] == ["identifier", "date", "identifier"]
     assert defect in {rule.label for rule in model.rule_book.rules()}

@@ -4,6 +4,7 @@ import datetime as dt
 
 import numpy as np
 
+from depots.access import Access
 from maintenance.records.services import add_records
 from tests.factories import record_values
 
@@ -21,8 +22,10 @@ def fill_history(depot, days=240, end=None):
     rows = []
     for locomotive, team, subgroup, component, content, hours, rate in STREAMS:
         values = record_values(depot, locomotive, team, subgroup, component, hours=hours)
-        (first,) = add_records(depot, None, [values | {"content": content, "date": end}])
+        (first,) = add_records(
+            Access.of_command(depot), [values | {"content": content, "date": end}]
+        )
         for age in rng.integers(0, days, round(rate * days)).tolist():
             rows.append(values | {"content": first.content, "date": end - dt.timedelta(days=age)})
-    add_records(depot, None, rows)
+    add_records(Access.of_command(depot), rows)
     return end

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
 
+from depots.access import Access
 from depots.models import Component, Locomotive, LocomotiveModel, Team
 from maintenance.forecasts.expected import (
     expected_by_locomotive,
@@ -65,11 +66,11 @@ def test_each_kind_of_write_shows_at_once(depot, end):
     before, count = expected_by_locomotive(depot), faults_known(depot)
     record = make_record(depot, locomotive="DF4B-3", date=end)
     assert expected_by_locomotive(depot)[record.locomotive_id] > before[record.locomotive_id]
-    record = correct_record(record, None, {"fault": False})
+    record = correct_record(Access.of_command(depot), record, {"fault": False})
     assert faults_known(depot) == count
-    record = correct_record(record, None, {"fault": True})
+    record = correct_record(Access.of_command(depot), record, {"fault": True})
     assert faults_known(depot) == count + 1
-    void_record(record, None, "Entered twice")
+    void_record(Access.of_command(depot), record, "Entered twice")
     assert expected_by_locomotive(depot) == before
 
 
@@ -80,12 +81,14 @@ def test_catching_up_gives_what_a_full_read_gives(depot, other_depot, end):
         make_record(other_depot, date=end)
         snapshot.snapshot_of(depot)
         first, second, third = select(depot, {}).order_by("pk")[age // 10 :][:3]
-        correct_record(first, None, {"date": end - dt.timedelta(days=age), "form": "28"})
-        void_record(second, None, "Wrong")
-        voided = void_record(third, None, "Wrong")
+        correct_record(
+            Access.of_command(depot), first, {"date": end - dt.timedelta(days=age), "form": "28"}
+        )
+        void_record(Access.of_command(depot), second, "Wrong")
+        voided = void_record(Access.of_command(depot), third, "Wrong")
         snapshot.snapshot_of(depot)
-        reinstate_record(voided, None)
-        void_record(make_record(depot), None, "Never seen")
+        reinstate_record(Access.of_command(depot), voided)
+        void_record(Access.of_command(depot), make_record(depot), "Never seen")
         caught_up = snapshot.snapshot_of(depot)
     depot.touch()
     fresh = snapshot.snapshot_of(depot)
@@ -109,10 +112,10 @@ def test_a_correction_that_was_rolled_back_is_forgotten(depot, end):
     count = faults_known(depot)
     first, second = select(depot, {}).order_by("pk")[:2]
     with suppress(ZeroDivisionError), transaction.atomic():
-        correct_record(first, None, {"fault": False})
+        correct_record(Access.of_command(depot), first, {"fault": False})
         assert faults_known(depot) == count - 1
         raise ZeroDivisionError
-    correct_record(second, None, {"ticket": "7"})
+    correct_record(Access.of_command(depot), second, {"ticket": "7"})
     assert faults_known(depot) == count
 
 

@@ -7,6 +7,7 @@ import re
 import pytest
 from django.urls import reverse
 
+from depots.access import access_to
 from maintenance.analysis.profiles import EXCLUDED, Factors, save_profile
 from maintenance.forecasts import track
 from maintenance.planning.orders.models import Kind, WorkOrder
@@ -117,7 +118,9 @@ def test_the_watch_list_leads_to_a_filled_in_inspection(depot, dispatcher, page_
 
 def test_paths_follow_the_active_profile(depot, admin, get):
     fill_history(depot)
-    save_profile(depot, admin, Factors().overridden(beta={"subgroup": EXCLUDED}), "Coarser")
+    save_profile(
+        access_to(depot.pk, admin), Factors().overridden(beta={"subgroup": EXCLUDED}), "Coarser"
+    )
     rows = exported(get("forecast", export="csv"))
     assert [(row["Team"], "Subgroup" in row) for row in rows][:2] == [
         ("Engine", False),

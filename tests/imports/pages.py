@@ -1,5 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from depots.access import access_to
 from depots.models import Role
 from depots.toolkit.jobs import no_progress
 from maintenance.imports.preview import check_upload
@@ -15,8 +16,8 @@ LOG = b"""date,locomotive,fault,component,<i>x</i>
 
 def pages(depot, user):
     columns = {"date": ["2026-08-30"], "locomotive": ["DF4B-1001"], "fault": [False]}
-    batch = import_columns(depot, user, "<i>x</i>", columns)
-    upload = store_upload(depot, user, SimpleUploadedFile("<i>x.csv", LOG), PURPOSE)
+    batch = import_columns(access_to(depot.pk, user), "<i>x</i>", columns)
+    upload = store_upload(access_to(depot.pk, user), SimpleUploadedFile("<i>x.csv", LOG), PURPOSE)
     check_upload(upload, None, no_progress)
     return [
         ("imports:list", [], Role.DISPATCHER, "GET"),

@@ -9,8 +9,7 @@ from depots.models import Depot, Locomotive, Subgroup, Team
 from maintenance.records.models import Record
 from tests.factories import load_paper_example
 from tests.reference import reference_file
-
-from .files import EXAMPLES, xlsx
+from tests.tabular.files import EXAMPLES, xlsx
 
 HEADER = "date,locomotive,team,subgroup,fault"
 

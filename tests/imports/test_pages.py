@@ -8,13 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from depots.access import Access
 from maintenance.imports.models import Batch, Upload, UploadPart
 from maintenance.imports.services import import_file
 from maintenance.records.models import Record
 from maintenance.tabular import read_table
 from tests.browsing import accessibility_faults
-
-from .files import EXAMPLES, saved, xlsx
+from tests.tabular.files import EXAMPLES, saved, xlsx
 
 HEADER = "date,locomotive,fault\n"
 
@@ -134,7 +134,7 @@ def test_the_filled_template_imports(client_of, dispatcher, depot, write, langua
     book = openpyxl.load_workbook(io.BytesIO(response.getvalue()))
     assert book.active.column_dimensions["B"].number_format == "@"
     book.active.append([dt.date(2026, 9, 1), "0123", *"ctsx", "有故障", "T1", "机统-6", "C1", 2.5])
-    import_file(depot, None, write(saved(book)))
+    import_file(Access.of_command(depot), write(saved(book)))
     assert all(Record.objects.get().values().values())
 
 

@@ -13,8 +13,7 @@ from depots.models import Depot, Locomotive
 from maintenance.imports.models import Batch
 from maintenance.imports.services import INSERT_ROWS
 from maintenance.records.models import Record
-
-from .files import EXAMPLES
+from tests.tabular.files import EXAMPLES
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -34,7 +33,8 @@ def pause(share, step):
 
 depot, choices = Depot.objects.get(), rows.Choices()
 check = checking.check_table(depot, tabular.read_table(sys.argv[1]), choices)
-services.accept(check, None, "log.csv", services.Decisions(), pause)
+from depots.access import Access
+services.accept(Access.of_command(check.depot), check, "log.csv", services.Decisions(), pause)
 """
 ONE_SAVE = """
 import datetime, django

@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 from django.urls import reverse
 
+from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Component, Locomotive, LocomotiveModel, Subgroup, Team
 from maintenance.imports import matching
@@ -28,7 +29,9 @@ def load(request, monkeypatch, depot, write):
         monkeypatch.setattr(matching, "LISTED_IN_QUERY", 0)
 
     def run(*rows, header=HEADER, into=depot, **decisions):
-        return import_file(into, None, write(header, *rows), None, Decisions(**decisions))
+        return import_file(
+            Access.of_command(into), write(header, *rows), None, Decisions(**decisions)
+        )
 
     return run
 
@@ -58,18 +61,20 @@ def test_only_mapped_fields_are_compared(load):
     assert load("2026-09-01,L1,,yes", header="date,locomotive,subgroup,fault").added == 1
 
 
-def test_corrected_and_voided_records_do_not_come_back(load):
+def test_corrected_and_voided_records_do_not_come_back(depot, load):
     load(A, B)
     first, second = Record.objects.order_by("pk")
-    correct_record(first, None, {"date": dt.date(2025, 1, 1), "content": "gasket"})
-    void_record(second, None, "entered twice")
+    correct_record(
+        Access.of_command(depot), first, {"date": dt.date(2025, 1, 1), "content": "gasket"}
+    )
+    void_record(Access.of_command(depot), second, "entered twice")
     assert load(A, B).already_stored == 2
     assert load("2025-01-01,L1,Pump,Engine,Top,gasket,yes,").already_stored == 1
 
 
-def test_a_corrected_record_stands_for_one_row_only(load):
+def test_a_corrected_record_stands_for_one_row_only(depot, load):
     load(A)
-    correct_record(Record.objects.get(), None, {"content": "gasket"})
+    correct_record(Access.of_command(depot), Record.objects.get(), {"content": "gasket"})
     assert load(A, A.replace("seal", "gasket")).added == 1
 
 
@@ -127,7 +132,7 @@ def check_of(depot, path):
 def test_rows_stored_after_the_check_are_not_stored_again(load, depot, write):
     check = check_of(depot, write(HEADER, A, B))
     load(A)
-    assert accept(check, None, "late.csv", Decisions()).added == 1
+    assert accept(Access.of_command(check.depot), check, "late.csv", Decisions()).added == 1
 
 
 def test_changes_that_were_not_previewed_are_not_applied(load, depot, write):
@@ -135,18 +140,18 @@ def test_changes_that_were_not_previewed_are_not_applied(load, depot, write):
     load(A.replace("seal", "rotor") + "T1")
     decisions = Decisions(changes="update", previewed=check.matches.fingerprint())
     with pytest.raises(Refusal, match="Check the file again"):
-        accept(check, None, "late.csv", decisions)
+        accept(Access.of_command(check.depot), check, "late.csv", decisions)
 
 
 def test_undo_removes_the_batch_and_the_names_only_it_used(load, depot):
     load(A)
     batch = load(A, B, B.replace("L2", "L3"))
-    correct_record(batch.records().first(), None, {"fault": True})
+    correct_record(Access.of_command(depot), batch.records().first(), {"fault": True})
     make_record(depot, locomotive="L1", component="Fan", content="typed")
     Locomotive.objects.filter(name="L3").update(model=LocomotiveModel.objects.obtain(depot, "DF4"))
     revision = depot.revision
 
-    undo_batch(batch, None)
+    undo_batch(Access.of_command(depot), batch)
 
     assert contents() == sorted(map(str, Content.objects.all())) == ["seal", "typed"]
     assert list(map(str, Locomotive.objects.all())) == ["L1", "L3"]
@@ -154,16 +159,16 @@ def test_undo_removes_the_batch_and_the_names_only_it_used(load, depot):
     depot.refresh_from_db()
     assert depot.revision != revision
     with pytest.raises(Refusal, match="already"):
-        undo_batch(batch, None)
+        undo_batch(Access.of_command(depot), batch)
     assert load(A, B).added == 1
 
 
-def test_undo_takes_back_updates_unless_they_were_built_on(load):
+def test_undo_takes_back_updates_unless_they_were_built_on(depot, load):
     load(A + "T1", B + "T2")
     changed = [A.replace("seal", "rotor") + "T1", B.replace("belt", "blade") + "T2"]
     batch = load(*changed, changes="update")
-    correct_record(Record.objects.get(ticket="T2"), None, {"hours": 2})
-    undo_batch(batch, None)
+    correct_record(Access.of_command(depot), Record.objects.get(ticket="T2"), {"hours": 2})
+    undo_batch(Access.of_command(depot), batch)
     assert contents() == ["blade", "seal"]
     assert load(*changed).unconfirmed == 1
 
@@ -171,8 +176,8 @@ def test_undo_takes_back_updates_unless_they_were_built_on(load):
 def test_values_from_a_program_get_the_same_checks(depot):
     columns = {"date": [dt.date(2026, 9, 1)] * 2, "fault": [True, False], "hours": [None, 1.5]}
     with pytest.raises(Refusal, match="Line 2"):
-        import_columns(depot, None, "made", columns | {"locomotive": ["A", ""]})
-    import_columns(depot, None, "made", columns | {"locomotive": ["A", "B"]})
+        import_columns(Access.of_command(depot), "made", columns | {"locomotive": ["A", ""]})
+    import_columns(Access.of_command(depot), "made", columns | {"locomotive": ["A", "B"]})
     assert set(Record.objects.values_list("fault", "hours")) == {(True, None), (False, 1.5)}
 
 
@@ -188,8 +193,8 @@ def test_an_export_imports_again_with_nothing_changed(
     url = reverse("records:list", args=[paper.pk])
     path = write(client_of(staff, language).get(url, {"export": file_format}).getvalue())
 
-    assert import_file(paper, None, path).already_stored == 73
-    import_file(other_depot, None, path)
+    assert import_file(Access.of_command(paper), path).already_stored == 73
+    import_file(Access.of_command(other_depot), path)
 
     def everything(depot):
         records = Record.objects.filter(depot=depot)

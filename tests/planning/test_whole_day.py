@@ -5,6 +5,7 @@ import re
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from depots.access import Access
 from depots.models import Locomotive
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.fleet.models import ChecklistItem
@@ -37,8 +38,8 @@ def busiest_path(page):
 def test_from_km_in_to_a_reset_due_date_and_changed_paths(depot, page_of):
     shop = Shop(depot)
     locomotive = Locomotive.objects.create(depot=depot, name=NAME, model=shop.model)
-    record_repair(depot, None, locomotive, shop.c3, shop.day(-60), 200_000)
-    record_reading(depot, None, locomotive, shop.day(-30), 215_000)
+    record_repair(Access.of_command(depot), locomotive, shop.c3, shop.day(-60), 200_000)
+    record_reading(Access.of_command(depot), locomotive, shop.day(-30), 215_000)
     ChecklistItem.objects.filter(team=shop.diesel).update(subgroup=None)
     yesterday = {"date": shop.day(-1), "locomotive": NAME}
     make_records(depot, 2, team="台车", subgroup="分解组装组", component="转向架", **yesterday)

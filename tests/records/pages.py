@@ -1,3 +1,4 @@
+from depots.access import access_to
 from depots.models import Role
 from maintenance.records.services import correct_record
 from tests.factories import make_records
@@ -8,7 +9,7 @@ MARKUP = "<i>x</i>"
 def pages(depot, user):
     names = dict.fromkeys(("locomotive", "team", "subgroup", "component", "content"), MARKUP)
     record = make_records(depot, 4, **names)[0]
-    correct_record(record, user, {"ticket": MARKUP}, MARKUP)
+    correct_record(access_to(depot.pk, user), record, {"ticket": MARKUP}, MARKUP)
     return [
         ("records:list", [], Role.STAFF, "GET"),
         ("records:new", [], Role.STAFF, "GET"),

@@ -3,6 +3,7 @@ import datetime as dt
 import pytest
 from django.urls import reverse
 
+from depots.access import Access, access_to
 from depots.errors import Refusal
 from depots.models import Component, Locomotive, Subgroup, Team
 from maintenance.records.models import Record
@@ -69,7 +70,7 @@ def test_bad_entries_are_refused_with_the_cause(paper, other_depot, client):
 def test_one_bad_row_stores_none(depot):
     rows = [record_values(depot), record_values(depot, hours=float("nan"))]
     with pytest.raises(Refusal):
-        add_records(depot, None, rows)
+        add_records(Access.of_command(depot), rows)
     assert not Record.objects.exists()
 
 
@@ -86,7 +87,7 @@ def test_a_correction_shows_who_changed_what(depot, client):
 
 def test_a_correction_never_overwrites_a_colleagues(depot, dispatcher, client):
     record = make_record(depot)
-    correct_record(record, dispatcher, {"ticket": "theirs"})
+    correct_record(access_to(depot.pk, dispatcher), record, {"ticket": "theirs"})
     url = reverse("records:correct", args=[depot.pk, record.pk])
     assert "Someone changed" in client.post(url, typed(depot, ticket="mine", edition=0)).text
     assert Record.objects.get().ticket == "theirs"
@@ -106,7 +107,7 @@ def test_voiding_needs_a_reason_and_can_be_taken_back(depot, client):
 def test_search_needs_every_word_in_a_name_or_the_ticket(depot, other_depot, staff, client):
     pump = make_record(depot, content="Replace WATER pump", ticket="T-77")
     seal = make_record(depot, content="Replace seal", locomotive="HXD3-0101")
-    void_record(make_record(depot, ticket="T-77"), staff, "wrong")
+    void_record(access_to(depot.pk, staff), make_record(depot, ticket="T-77"), "wrong")
     make_record(other_depot, content="Replace water pump", ticket="T-77")
     for words, found in [
         ("water", [pump]),

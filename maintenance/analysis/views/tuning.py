@@ -38,7 +38,7 @@ def tuning(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = FactorsForm(request.POST or FactorsForm.data_for(start) | request.GET.dict())
     if request.POST and form.is_valid():
         note = form.cleaned_data["note"]
-        profile = profiles.save_profile(depot, request.user, form.factors(), note)
+        profile = profiles.save_profile(request.access, form.factors(), note)
         messages.success(request, _("Version %d is saved and active.") % profile.version)
         return redirect("analysis:tuning", depot.pk)
     table = ProfileTable(
@@ -71,7 +71,7 @@ def plain_preview(request: DepotRequest, depot: Depot) -> HttpResponse:
 @require_POST
 def activate(request: DepotRequest, depot: Depot, version: int) -> HttpResponse:
     profiles.activate_profile(
-        get_object_or_404(Profile, depot=depot, version=version), request.user
+        request.access, get_object_or_404(Profile, depot=depot, version=version)
     )
     messages.success(request, _("Version %d is active.") % version)
     return redirect("analysis:tuning", depot.pk)

@@ -96,7 +96,7 @@ def save_readings(request: ApiRequest, body: NewReadings) -> dict[str, int]:
         for place, each in enumerate(body.readings, start=1)
     ]
     try:
-        return logbook.save_entries(access.depot, access.user, entries)._asdict()
+        return logbook.save_entries(access, entries)._asdict()
     except logbook.RowsRefused as refused:
         problems = list(refused.problems.items())[:PROBLEMS_NAMED]
         raise Refusal(" ".join(f"#{place}: {cause}" for place, cause in problems)) from None

@@ -106,7 +106,7 @@ def add_records(request: ApiRequest, body: NewRecords) -> dict[str, Any]:
             raise Refusal(_("That request_id was used for other records."))
         if receipt:
             return {"ids": receipt.record_ids, "repeated": True}
-        added = services.add_records(access.depot, access.user, _values(access, body.records))
+        added = services.add_records(access, _values(access, body.records))
         ids = [record.pk for record in added]
         Receipt.objects.create(
             depot=access.depot, request_id=body.request_id, digest=sent, record_ids=ids
@@ -125,14 +125,14 @@ def correct_record(request: ApiRequest, pk: int, body: Correction) -> Record:
     record.edition = body.edition
     with access.depot.writing():
         (values,) = _values(access, [body.record])
-        return services.correct_record(record, access.user, values, body.reason)
+        return services.correct_record(access, record, values, body.reason)
 
 
 @router.post("/records/{pk}/void", response=answers(RecordOut))
 def void_record(request: ApiRequest, pk: int, body: Change) -> Record:
     record = get_record(request, pk)
     record.edition = body.edition
-    return services.void_record(record, request.auth.user, body.reason)
+    return services.void_record(request.auth, record, body.reason)
 
 
 def _values(access: Access, rows: list[RecordIn]) -> list[dict[str, Any]]:

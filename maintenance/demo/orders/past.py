@@ -12,7 +12,8 @@ from itertools import groupby
 
 from django.utils import timezone
 
-from depots.models import Depot, User
+from depots.access import Access
+from depots.models import Depot, Role, User
 from maintenance.demo.orders.words import Words
 from maintenance.planning.fleet.models import CompletedRepair, Rule
 from maintenance.planning.orders.figures import start_of
@@ -144,7 +145,7 @@ class _Teller:
             if (repair.locomotive_id, repair.level_id, repair.date) not in found
             for item in rule.checklist.all()
         ]
-        for record in add_records(self.depot, self.users["staff"], rows):
+        for record in add_records(Access(self.users["staff"], self.depot, Role.STAFF), rows):
             found[record.locomotive_id, record.level_id, record.date].append(record)
         return found
 

@@ -23,9 +23,9 @@ from maintenance.imports.uploads import find_upload, store_upload
 def new(request: DepotRequest, depot: Depot) -> HttpResponse:
     form = FileForm(request.POST or None, request.FILES or None)
     if "records" in request.POST:
-        upload = services.start_from_records(depot, request.user)
+        upload = services.start_from_records(request.access)
     elif form.is_valid():
-        upload = store_upload(depot, request.user, form.cleaned_data["file"], services.PURPOSE)
+        upload = store_upload(request.access, form.cleaned_data["file"], services.PURPOSE)
     else:
         return render(request, "diagnosis/new.html", {"title": _("Train a model"), "form": form})
 
@@ -56,7 +56,9 @@ def columns(request: DepotRequest, depot: Depot, upload_id: UUID) -> HttpRespons
 
     def work(progress: Progress) -> str:
         details = {key: form.cleaned_data[key] for key in ("name", "component")}
-        return services.train_upload(upload, form.plan(), progress, **details).get_absolute_url()
+        return services.train_upload(
+            request.access, upload, form.plan(), progress, **details
+        ).get_absolute_url()
 
     return start_job(request, _("Training the model"), work, request.path)
 
@@ -65,6 +67,6 @@ def columns(request: DepotRequest, depot: Depot, upload_id: UUID) -> HttpRespons
 @require_POST
 def delete(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     model = get_object_or_404(SavedModel, depot=depot, pk=pk)
-    services.delete_model(model, request.user)
+    services.delete_model(request.access, model)
     messages.success(request, _("The model has been deleted."))
     return redirect("diagnosis:list", depot.pk)

@@ -54,7 +54,7 @@ def files(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         name, data = form.cleaned_data["file"].name, form.cleaned_data["file"].read()
 
         def work(progress: Progress) -> str:
-            done = services.diagnose_file(model, request.user, name, data, progress)
+            done = services.diagnose_file(request.access, model, name, data, progress)
             return done.get_absolute_url()
 
         return start_job(request, _("Applying the rules"), work, request.path)

@@ -14,9 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots import mileage
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Level, Locomotive, MeterChange, Reading, User
+from depots.models import Depot, Level, Locomotive, MeterChange, Reading, Role, User
 from depots.toolkit.dates import EARLIEST_DATE
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings
@@ -97,17 +97,18 @@ def _copies(line: Line, repairs: list[Mark], original: Mark) -> list[Mark]:
 
 
 def save_entries(
-    depot: Depot, user: User | None, entries: Iterable[Entry], progress: Progress = no_progress
+    access: Access, entries: Iterable[Entry], progress: Progress = no_progress
 ) -> Tally:
     """Save all or none. An entry replaces the one of the same locomotive, day and level."""
     by_locomotive = defaultdict(list)
     for entry in entries:
         by_locomotive[entry.locomotive].append(entry)
+    depot = access.depot
     keys, today = sorted(by_locomotive), depot.today()
     total = sum(map(len, by_locomotive.values()))
     problems: dict[int, str] = {}
     added, corrected = 0, []
-    with depot.writing():
+    with access.writing(Role.STAFF):
         meters, limit = mileage.odometers(depot), DueSettings.of(depot).max_daily_km
         for start in range(0, len(keys), LOCOMOTIVES_AT_A_TIME):
             progress(start / len(keys), _("Checking and saving"))
@@ -124,34 +125,39 @@ def save_entries(
                 problems.update(mileage.conflicts(_points(lines[key], meters[key], places), limit))
             if not problems:
                 replaced = [entry for entry, _was in changes.corrected]
-                _store(user, [*changes.added, *changes.following, *replaced])
+                _store(access.user, [*changes.added, *changes.following, *replaced])
             added += len(changes.added)
             corrected += changes.corrected
         _refuse_any(problems)
-        _audit_corrections(depot, user, corrected)
+        _audit_corrections(access, corrected)
     return Tally(added, len(corrected), total - added - len(corrected))
 
 
-def record_reading(
-    depot: Depot, user: User | None, locomotive: Locomotive, day: dt.date, km: int
-) -> None:
-    save_entries(depot, user, [Entry(0, locomotive.pk, day, km)])
+def record_reading(access: Access, locomotive: Locomotive, day: dt.date, km: int) -> None:
+    save_entries(access, [Entry(0, locomotive.pk, day, km)])
 
 
 def record_repair(
-    depot: Depot,
-    user: User | None,
+    access: Access, locomotive: Locomotive, level: Level, day: dt.date, km: int | None = None
+) -> CompletedRepair:
+    """A repair that no work order stands behind, which takes a dispatcher's word."""
+    access.require(Role.DISPATCHER)
+    return complete_repair(access, locomotive, level, day, km)
+
+
+def complete_repair(
+    access: Access,
     locomotive: Locomotive,
     level: Level,
     day: dt.date,
     km: int | None = None,
 ) -> CompletedRepair:
     """Reset `level` and the lower ones from `day`. `km` is what the meter showed."""
-    with depot.writing():
-        tally = save_entries(depot, user, [Entry(0, locomotive.pk, day, km, level.pk)])
+    with access.writing(Role.STAFF, locomotive, level):
+        tally = save_entries(access, [Entry(0, locomotive.pk, day, km, level.pk)])
         repair = CompletedRepair.objects.get(locomotive=locomotive, level=level, date=day)
         if tally.added:
-            audit(depot, user, gettext_noop("Recorded a completed repair"), repair)
+            access.audit(gettext_noop("Recorded a completed repair"), repair)
     return repair
 
 
@@ -166,8 +172,7 @@ def require_rule(locomotive: Locomotive, level: Level) -> None:
 
 
 def replace_meter(
-    depot: Depot,
-    user: User | None,
+    access: Access,
     locomotive: Locomotive,
     day: dt.date,
     old_km: int,
@@ -175,7 +180,8 @@ def replace_meter(
     *,
     correcting: MeterChange | None = None,
 ) -> None:
-    with depot.writing():
+    depot = access.depot
+    with access.writing(Role.STAFF, locomotive):
         for km in (old_km, new_km):
             _refuse_any(dict(_faults_in_themselves([Entry(0, 0, day, km)], depot.today())))
         if correcting:
@@ -185,21 +191,20 @@ def replace_meter(
         )
         for affected in {day, correcting.date if correcting else day}:
             _check_meter_day(depot, locomotive, affected)
-        audit(depot, user, gettext_noop("Recorded a meter replacement"), change)
+        access.audit(gettext_noop("Recorded a meter replacement"), change)
 
 
-def remove_entry(
-    depot: Depot, user: User | None, entry: Reading | CompletedRepair | MeterChange
-) -> None:
-    with depot.writing():
-        audit(depot, user, gettext_noop("Removed a mileage or repair entry"), entry)
+def remove_entry(access: Access, entry: Reading | CompletedRepair | MeterChange) -> None:
+    role = Role.DISPATCHER if isinstance(entry, CompletedRepair) else Role.STAFF
+    with access.writing(role, entry.locomotive):
+        access.audit(gettext_noop("Removed a mileage or repair entry"), entry)
         try:
             entry.delete()
         except ProtectedError:
             raise Refusal(_("This repair was accepted on a work order, so it stays.")) from None
         if isinstance(entry, MeterChange):
             try:
-                _check_meter_day(depot, entry.locomotive, entry.date)
+                _check_meter_day(access.depot, entry.locomotive, entry.date)
             except RowsRefused:
                 raise Refusal(
                     _("Later km were read from the new meter, so this replacement stays.")
@@ -283,14 +288,14 @@ def _store(user: User | None, entries: list[Entry]) -> None:
     )
 
 
-def _audit_corrections(depot: Depot, user: User | None, changed: list[tuple[Entry, Any]]) -> None:
+def _audit_corrections(access: Access, changed: list[tuple[Entry, Any]]) -> None:
     if not changed:
         return
-    names = dict(Locomotive.objects.filter(depot=depot).values_list("pk", "name"))
+    names = dict(Locomotive.objects.filter(depot=access.depot).values_list("pk", "name"))
     corrections = "; ".join(
         f"{names[entry.locomotive]} {entry.day}: {'–' if was is None else was} → {entry.km}"
         for entry, was in changed[:AUDITED_CORRECTIONS]
     )
     if len(changed) > AUDITED_CORRECTIONS:
         corrections += f"; … ({len(changed)})"
-    audit(depot, user, gettext_noop("Corrected km"), corrections)
+    access.audit(gettext_noop("Corrected km"), corrections)

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Level, LocomotiveModel, User
+from depots.models import Depot, Level, LocomotiveModel, Role
 from depots.models.catalogue import N
 from maintenance.planning.fleet.models import ChecklistItem, CompletedRepair, DueSettings, Rule
 
@@ -58,12 +58,10 @@ def obtain_name(depot: Depot, model: type[N], text: str) -> N:
     return cast(N, model.objects.obtain(depot, text))
 
 
-def save_rule(
-    depot: Depot, user: User | None, rule: Rule, checklist: Sequence[ChecklistItem] | None = None
-) -> Rule:
+def save_rule(access: Access, rule: Rule, checklist: Sequence[ChecklistItem] | None = None) -> Rule:
     """`checklist`, if given, replaces the rule's."""
-    with depot.writing():
-        rule.depot = depot
+    with access.writing(Role.ADMIN, rule.model, rule.level):
+        rule.depot = access.depot
         if Rule.objects.filter(model=rule.model, level=rule.level).exclude(pk=rule.pk).exists():
             raise Refusal(_("There is already a rule for %s.") % rule)
         _validate(rule)
@@ -84,37 +82,35 @@ def save_rule(
             for field in fields
             if (value := getattr(rule, field.name))
         )
-        audit(depot, user, gettext_noop("Saved a repair rule"), f"{rule}: {limits}")
+        access.audit(gettext_noop("Saved a repair rule"), f"{rule}: {limits}")
     return rule
 
 
-def delete_rule(depot: Depot, user: User | None, rule: Rule) -> None:
-    with depot.writing():
-        audit(depot, user, gettext_noop("Deleted a repair rule"), rule)
+def delete_rule(access: Access, rule: Rule) -> None:
+    with access.writing(Role.ADMIN, rule):
+        access.audit(gettext_noop("Deleted a repair rule"), rule)
         rule.delete()
 
 
-def add_examples(depot: Depot, user: User | None, model: LocomotiveModel, key: str) -> list[Rule]:
-    with depot.writing():
+def add_examples(access: Access, model: LocomotiveModel, key: str) -> list[Rule]:
+    with access.writing(Role.ADMIN):
         _require_no_rules(model)
         rules = []
         for rank, (name, limits) in enumerate(EXAMPLES[key].levels.items(), 1):
-            level = obtain_name(depot, Level, name)
+            level = obtain_name(access.depot, Level, name)
             values = dict(zip(LIMIT_FIELDS, limits, strict=True))
             rule = Rule(model=model, level=level, rank=rank, is_example=True, **values)
-            rules.append(save_rule(depot, user, rule))
+            rules.append(save_rule(access, rule))
     return rules
 
 
-def copy_rules(
-    depot: Depot, user: User | None, model: LocomotiveModel, source: LocomotiveModel
-) -> None:
-    with depot.writing():
+def copy_rules(access: Access, model: LocomotiveModel, source: LocomotiveModel) -> None:
+    with access.writing(Role.ADMIN):
         _require_no_rules(model)
         for rule in source.rules.all():
             checklist = list(rule.checklist.all())
             rule.pk, rule.model, rule._state.adding = None, model, True
-            save_rule(depot, user, rule, checklist)
+            save_rule(access, rule, checklist)
 
 
 def levels_without_rule(depot: Depot) -> list[str]:
@@ -129,11 +125,11 @@ def levels_without_rule(depot: Depot) -> list[str]:
     return sorted(" ".join(row[2:]) for row in done.distinct() if row[:2] not in ruled)
 
 
-def save_settings(depot: Depot, user: User | None, settings: DueSettings) -> None:
-    with depot.writing():
+def save_settings(access: Access, settings: DueSettings) -> None:
+    with access.writing(Role.ADMIN, settings):
         _validate(settings)
         settings.save()
-        audit(depot, user, gettext_noop("Changed the due list's settings"))
+        access.audit(gettext_noop("Changed the due list's settings"))
 
 
 def _require_no_rules(model: LocomotiveModel) -> None:

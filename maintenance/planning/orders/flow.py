@@ -96,7 +96,7 @@ def require_fit(order: WorkOrder, action: Action) -> None:
 def possible_actions(access: Access, order: WorkOrder) -> set[Action]:
     tasks = list(order.checklist())
     actions = {step for step in TERMS if fits(order, step) and is_entitled(access, step, tasks)}
-    if Action.ACCEPT in actions and did_the_work(access.user, order):
+    if Action.ACCEPT in actions and did_the_work(access.person, order):
         actions -= {Action.ACCEPT, Action.REJECT}
     if not any(t.team_id and not t.is_closed and leads(access, t.team_id) for t in tasks):
         actions.discard(Action.ASSIGN_SUBGROUP)

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Team, User
+from depots.models import Depot, Role, Team
 from maintenance.forecasts.expected import team_loads
 from maintenance.planning.plan.models import ShopCapacity, SpecialDays, TeamHours
 from maintenance.scheduling.plan.problem import Calendar, Shop
@@ -67,8 +67,7 @@ def team_names(depot: Depot) -> dict[str, str]:
 
 
 def set_capacity(
-    depot: Depot,
-    user: User | None,
+    access: Access,
     bays: int,
     weekdays: Collection[int],
     teams: Mapping[Team, tuple[float, float | None]],
@@ -79,7 +78,8 @@ def set_capacity(
     for team, (hours, reserve) in teams.items():
         if reserve is not None and reserve > hours:
             raise Refusal(_("%(team)s cannot hold back more hours than it has.") % {"team": team})
-    with depot.writing():
+    depot = access.depot
+    with access.writing(Role.DISPATCHER, *teams):
         ShopCapacity.objects.update_or_create(
             depot=depot, defaults={"bays": bays, "weekdays": sorted(weekdays)}
         )
@@ -88,27 +88,27 @@ def set_capacity(
             TeamHours(depot=depot, team=team, hours=hours, reserve=reserve)
             for team, (hours, reserve) in teams.items()
         )
-        audit(depot, user, gettext_noop("Set the shop's capacity"))
+        access.audit(gettext_noop("Set the shop's capacity"))
 
 
 def add_special_days(
-    depot: Depot, user: User | None, first: dt.date, last: dt.date, working: bool, note: str = ""
+    access: Access, first: dt.date, last: dt.date, working: bool, note: str = ""
 ) -> SpecialDays:
-    if last < depot.today():
+    if last < access.depot.today():
         raise Refusal(_("Those days have passed."))
     if last < first:
         raise Refusal(_("The last day is before the first."))
     if (last - first).days >= LONGEST_BREAK:
         raise Refusal(_("Enter at most a year at a time."))
-    with depot.writing():
+    with access.writing(Role.DISPATCHER):
         days, _added = SpecialDays.objects.update_or_create(
-            depot=depot, first=first, last=last, defaults={"working": working, "note": note}
+            depot=access.depot, first=first, last=last, defaults={"working": working, "note": note}
         )
-        audit(depot, user, gettext_noop("Changed the shop's calendar"), days)
+        access.audit(gettext_noop("Changed the shop's calendar"), days)
     return days
 
 
-def remove_special_days(depot: Depot, user: User | None, days: SpecialDays) -> None:
-    with depot.writing():
+def remove_special_days(access: Access, days: SpecialDays) -> None:
+    with access.writing(Role.DISPATCHER, days):
         days.delete()
-        audit(depot, user, gettext_noop("Changed the shop's calendar"), days)
+        access.audit(gettext_noop("Changed the shop's calendar"), days)

@@ -19,7 +19,7 @@ def capacity_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     if form.is_valid():
         with refusals_shown_on(form):
             bays, weekdays = form.cleaned_data["bays"], form.cleaned_data["weekdays"]
-            capacity.set_capacity(depot, request.user, bays, weekdays, form.team_hours())
+            capacity.set_capacity(request.access, bays, weekdays, form.team_hours())
             messages.success(request, _("The shop's capacity is saved."))
             return redirect("planning:plan", depot.pk)
     return _page(request, form, SpecialDaysForm())
@@ -34,7 +34,7 @@ def add_days(request: DepotRequest, depot: Depot) -> HttpResponseBase:
             values = form.cleaned_data | {
                 "last": form.cleaned_data["last"] or form.cleaned_data["first"]
             }
-            capacity.add_special_days(depot, request.user, **values)
+            capacity.add_special_days(request.access, **values)
             return _to_calendar(depot)
     return _page(request, CapacityForm(depot=depot), form)
 
@@ -43,7 +43,7 @@ def add_days(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 @require_POST
 def remove_days(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     if days := SpecialDays.objects.filter(depot=depot, pk=pk).first():
-        capacity.remove_special_days(depot, request.user, days)
+        capacity.remove_special_days(request.access, days)
     return _to_calendar(depot)
 
 

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, pgettext
 
 from depots.access import Access
-from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Depot, Level, Role
 from depots.toolkit.jobs import Progress, no_progress
@@ -69,7 +68,7 @@ def make_plan(
         }
         plan, _created = Plan.objects.update_or_create(depot=depot, defaults=values)
         _store(plan, answer, situation, orders)
-        audit(depot, access.user, gettext_noop("Made a shop plan"), plan)
+        access.audit(gettext_noop("Made a shop plan"), plan)
     return plan
 
 
@@ -182,7 +181,7 @@ def pin(access: Access, repair_id: int, start: dt.date) -> PlannedRepair:
             Plan.objects.filter(depot=depot).update(moved=True)
         repair.pinned = True
         repair.save()
-        audit(depot, access.user, gettext_noop("Pinned a planned repair"), f"{repair} {start}")
+        access.audit(gettext_noop("Pinned a planned repair"), f"{repair} {start}")
     return repair
 
 
@@ -191,7 +190,7 @@ def unpin(access: Access, repair_id: int) -> PlannedRepair:
         repair = _movable(access, repair_id)
         repair.pinned = False
         repair.save()
-        audit(access.depot, access.user, gettext_noop("Unpinned a planned repair"), repair)
+        access.audit(gettext_noop("Unpinned a planned repair"), repair)
     return repair
 
 

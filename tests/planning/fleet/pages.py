@@ -2,6 +2,7 @@ import datetime as dt
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from depots.access import access_to
 from depots.models import Role
 from maintenance.imports.uploads import store_upload
 from maintenance.planning.fleet.models import Rule
@@ -20,7 +21,9 @@ def pages(depot, user):
     engine.read(str(earlier + dt.timedelta(15)), 4000)
     rule = Rule.objects.get(model=engine.locomotive.model)
     text = f"locomotive,date,km,{MARKUP}\n{MARKUP},{depot.today()},9000,{MARKUP}"
-    upload = store_upload(depot, user, SimpleUploadedFile("km.csv", text.encode()), "fleet")
+    upload = store_upload(
+        access_to(depot.pk, user), SimpleUploadedFile("km.csv", text.encode()), "fleet"
+    )
     upload.state = {"table": "mileage"}
     upload.save()
     return [

@@ -4,6 +4,7 @@ import datetime as dt
 
 from django.conf import settings
 
+from depots.access import Access
 from depots.models import Level, Locomotive
 from maintenance.planning.fleet import logbook
 from maintenance.planning.fleet.importing import KINDS, Options, import_table
@@ -18,7 +19,7 @@ day = dt.date.fromisoformat
 def load(depot, kind, source, **options):
     source = source.encode() if isinstance(source, str) else source
     table = read_table(source, known=KINDS[kind].synonyms)
-    return import_table(depot, None, KINDS[kind], table, Options(**options))
+    return import_table(Access.of_command(depot), KINDS[kind], table, Options(**options))
 
 
 def load_examples(depot):
@@ -34,14 +35,18 @@ class Engine:
         self.pk = self.locomotive.pk
 
     def read(self, date, km):
-        logbook.record_reading(self.depot, None, self.locomotive, day(date), km)
+        logbook.record_reading(Access.of_command(self.depot), self.locomotive, day(date), km)
 
     def repair(self, level, date, km=None):
         level = Level.objects.find(self.depot, level)
-        return logbook.record_repair(self.depot, None, self.locomotive, level, day(date), km)
+        return logbook.record_repair(
+            Access.of_command(self.depot), self.locomotive, level, day(date), km
+        )
 
     def swap(self, date, old_km, new_km=0, **more):
-        logbook.replace_meter(self.depot, None, self.locomotive, day(date), old_km, new_km, **more)
+        logbook.replace_meter(
+            Access.of_command(self.depot), self.locomotive, day(date), old_km, new_km, **more
+        )
 
     def standing(self, as_of=AS_OF):
         return standing_of(Locomotive.objects.get(pk=self.pk), as_of)

@@ -1,5 +1,6 @@
 import pytest
 
+from depots.access import Access
 from depots.catalogue import merge_names
 from depots.errors import Refusal
 from depots.mileage import runs_backward
@@ -40,7 +41,7 @@ def test_one_bad_row_saves_none_and_only_it_is_blamed(engine, monkeypatch):
         for place, km in enumerate([406_000, 4_070_000, 408_000], 1)
     ]
     with pytest.raises(RowsRefused) as refusal:
-        save_entries(engine.depot, None, rows)
+        save_entries(Access.of_command(engine.depot), rows)
     assert list(refusal.value.problems) == [2]
     assert engine.readings() == [520_000, 560_000]
 
@@ -112,7 +113,7 @@ def test_correcting_a_replacement_corrects_the_repairs_after_it(fleet):
     engine.swap("2026-10-12", 106_000, correcting=engine.locomotive.meter_changes.get())
     assert engine.due("C1").due_km == 196_000
     with pytest.raises(Refusal, match="this replacement stays"):
-        remove_entry(fleet, None, engine.locomotive.meter_changes.get())
+        remove_entry(Access.of_command(fleet), engine.locomotive.meter_changes.get())
     assert engine.locomotive.meter_changes.get().old_km == 106_000
 
 
@@ -128,7 +129,7 @@ def test_merged_locomotives_share_one_meter_history(engine):
     alias = Engine(engine.depot, "0101")
     alias.swap("2026-12-01", 560_500)
     alias.read("2026-12-01", 300)
-    merge_names(alias.locomotive, engine.locomotive, None)
+    merge_names(Access.of_command(engine.depot), alias.locomotive, engine.locomotive)
     assert engine.standing().mileage.km == 560_800
     assert not runs_backward(engine.locomotive)
     engine.locomotive.readings.create(date=day("2026-10-15"), km=7)
@@ -139,5 +140,5 @@ def test_a_merged_level_takes_its_repairs_along(engine):
     old = Level.objects.obtain(engine.depot, "C-1")
     engine.repair("C-1", "2026-11-30", 560_000)
     assert engine.due("C1").status == "overdue"
-    merge_names(old, Level.objects.find(engine.depot, "C1"), None)
+    merge_names(Access.of_command(engine.depot), old, Level.objects.find(engine.depot, "C1"))
     assert engine.due("C1").due_km == 630_000

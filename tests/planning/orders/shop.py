@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from depots.access import access_to
+from depots.access import Access, access_to
 from depots.models import Component, Level, Locomotive, LocomotiveModel, Role, Subgroup, Team
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.fleet.models import ChecklistItem, Rule
@@ -39,8 +39,8 @@ class Shop:
         )
         self.c1, self.c2, self.c3 = (self.rule(rank) for rank in (1, 2, 3))
         long_ago = self.day(-80)
-        record_repair(depot, None, self.locomotive, self.c3, long_ago, 100_000)
-        record_reading(depot, None, self.locomotive, self.today, 168_000)
+        record_repair(Access.of_command(depot), self.locomotive, self.c3, long_ago, 100_000)
+        record_reading(Access.of_command(depot), self.locomotive, self.today, 168_000)
 
     def day(self, offset):
         return self.today + dt.timedelta(offset)

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from depots.access import access_to
+from depots.access import Access, access_to
 from depots.catalogue import merge_names
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
@@ -107,11 +107,11 @@ def test_rework_corrects_the_one_record(shop):
 
 def test_rework_follows_what_was_done_to_the_record_meanwhile(shop):
     order = services.reject(shop.inspector, shop.closed(), "仍漏")
-    correct_record(shop.records().get(), None, {"date": shop.day(-1)})
+    correct_record(Access.of_command(shop.depot), shop.records().get(), {"date": shop.day(-1)})
     order = services.close(shop.worker, order, Outcome(True, "换管"))
     assert shop.records().get().date == shop.day(-1)
     order = services.reject(shop.inspector, order, "仍漏")
-    void_record(shop.records().get(), None, "误录")
+    void_record(Access.of_command(shop.depot), shop.records().get(), "误录")
     services.close(shop.worker, order, Outcome(True, "换泵"))
     assert str(shop.records().get().content) == "换泵"
 
@@ -215,8 +215,8 @@ def test_another_depot_is_out_of_reach(shop, other_depot, outsider):
 
 def test_an_order_follows_its_names_through_a_merge(shop):
     order = shop.working()
-    merge_names(shop.diesel, shop.running_gear, None)
-    merge_names(shop.engine, shop.bogie, None)
+    merge_names(Access.of_command(shop.depot), shop.diesel, shop.running_gear)
+    merge_names(Access.of_command(shop.depot), shop.engine, shop.bogie)
     services.close(shop.worker, order, Outcome(True, "换垫"))
     record = shop.records().get()
     assert (record.team, record.component) == (shop.running_gear, shop.bogie)

@@ -10,12 +10,14 @@ def pages(depot, user):
     today = depot.today()
     model = LocomotiveModel.objects.obtain(depot, "<i>planned</i>")
     level = Level.objects.obtain(depot, "<i>fortnightly</i>")
-    save_rule(depot, user, Rule(model=model, level=level, rank=1, days=14))
+    save_rule(access_to(depot.pk, user), Rule(model=model, level=level, rank=1, days=14))
     locomotive = Locomotive.objects.create(depot=depot, name="<i>P-1</i>", model=model)
-    record_repair(depot, user, locomotive, level, today)
+    record_repair(access_to(depot.pk, user), locomotive, level, today)
     team = Team.objects.obtain(depot, "<i>fitters</i>")
-    capacity.set_capacity(depot, user, 5, range(7), {team: (16, 2)})
-    holiday = capacity.add_special_days(depot, user, today, today, False, "<i>holiday</i>")
+    capacity.set_capacity(access_to(depot.pk, user), 5, range(7), {team: (16, 2)})
+    holiday = capacity.add_special_days(
+        access_to(depot.pk, user), today, today, False, "<i>holiday</i>"
+    )
     plan = services.make_plan(access_to(depot.pk, user), 30, seconds=1)
     repair = plan.repairs.filter(locomotive=locomotive).first()
     return [

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from depots.access import access_to
+from depots.access import Access, access_to
 from depots.errors import Refusal
 from depots.models import Locomotive
 from maintenance.demo.plan import load_demo
@@ -60,8 +60,10 @@ def test_the_plan_starts_on_the_depots_own_day(yard, monkeypatch):
 
 def test_holidays_and_extra_working_days_count(yard):
     yard.due_in("A", 10)
-    capacity.add_special_days(yard.depot, None, yard.day(5), yard.day(12), working=False)
-    capacity.add_special_days(yard.depot, None, yard.day(7), yard.day(7), working=True)
+    capacity.add_special_days(
+        Access.of_command(yard.depot), yard.day(5), yard.day(12), working=False
+    )
+    capacity.add_special_days(Access.of_command(yard.depot), yard.day(7), yard.day(7), working=True)
     yard.solve()
     assert yard.days()["A"] == 7
 
@@ -111,7 +113,9 @@ def test_a_pin_stays_and_the_others_make_way(yard):
 )
 def test_a_pin_that_no_plan_could_keep_is_refused(yard, offset, reason):
     yard.due_in("A", 10)
-    capacity.add_special_days(yard.depot, None, yard.day(5), yard.day(5), working=False)
+    capacity.add_special_days(
+        Access.of_command(yard.depot), yard.day(5), yard.day(5), working=False
+    )
     yard.solve()
     pin(yard, OWN, 2)
     with pytest.raises(Refusal, match=reason):
@@ -135,7 +139,7 @@ def test_a_pin_lapses_when_its_repair_is_done_or_ordered_elsewhere(yard):
     done = yard.due_in("A", 10)
     yard.solve()
     pin(yard, "A", 10), pin(yard, OWN, 2)
-    record_repair(yard.depot, None, done, yard.c1, yard.today, 8000)
+    record_repair(Access.of_command(yard.depot), done, yard.c1, yard.today, 8000)
     yard.planned(yard.c2, days_ahead=1)
     yard.solve()
     assert [(each.level, each.state) for each in yard.repairs()] == [(yard.c2, "ordered")]
@@ -145,7 +149,7 @@ def test_a_pin_on_a_later_visit_outlives_the_earlier_one(yard):
     Rule.objects.filter(level=yard.c1).update(km=None, days=20)
     yard.solve()
     services.pin(yard.dispatcher, yard.repairs()[1].pk, yard.day(18))
-    record_repair(yard.depot, None, yard.locomotive, yard.c1, yard.today, 168_000)
+    record_repair(Access.of_command(yard.depot), yard.locomotive, yard.c1, yard.today, 168_000)
     for _ in range(2):
         yard.solve()
         assert [(each.start, each.pinned) for each in yard.repairs()] == [(yard.day(18), True)]
@@ -179,7 +183,9 @@ def test_issuing_twice_makes_one_order_which_later_plans_keep(yard):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda yard: record_reading(yard.depot, None, yard.locomotive, yard.today, 170_000),
+        lambda yard: record_reading(
+            Access.of_command(yard.depot), yard.locomotive, yard.today, 170_000
+        ),
         lambda yard: yard.set_capacity(bays=2),
         lambda yard: yard.planned(),
         lambda yard: pin(yard, OWN, 1),
@@ -232,7 +238,7 @@ def test_the_demo_sizes_a_shop_and_plans_in_it(yard):
     for n in range(8):
         yard.due_in(f"L{n}", 5 + 3 * n)
     yard.in_shop()
-    load_demo(yard.depot, yard.dispatcher.user, "zh-hans")
+    load_demo(yard.dispatcher, "zh-hans")
     assert {each.state for each in yard.repairs()} == {"ordered", "pinned", "proposed"}
     assert (len(yard.repairs()), outdated(yard)) == (9, "")
     assert not services.plan_of(yard.depot).shortfalls.exists()

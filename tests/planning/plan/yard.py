@@ -1,5 +1,6 @@
 """A one-bay shop that works every day, and locomotives that fall due when a test says."""
 
+from depots.access import Access
 from depots.models import Locomotive
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.plan import capacity, services
@@ -14,13 +15,17 @@ class Yard(Shop):
         self.set_capacity()
 
     def set_capacity(self, bays=1, weekdays=range(7), hours=8, reserve=None):
-        capacity.set_capacity(self.depot, None, bays, weekdays, {self.diesel: (hours, reserve)})
+        capacity.set_capacity(
+            Access.of_command(self.depot), bays, weekdays, {self.diesel: (hours, reserve)}
+        )
 
     def due_in(self, name, days, daily_km=100):
         """A locomotive whose C1 reaches its 90 days then."""
         locomotive = Locomotive.objects.create(depot=self.depot, name=name, model=self.model)
-        record_repair(self.depot, None, locomotive, self.c3, self.day(days - 90), 0)
-        record_reading(self.depot, None, locomotive, self.today, (90 - days) * daily_km)
+        record_repair(Access.of_command(self.depot), locomotive, self.c3, self.day(days - 90), 0)
+        record_reading(
+            Access.of_command(self.depot), locomotive, self.today, (90 - days) * daily_km
+        )
         return locomotive
 
     def solve(self, days=30):

@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
+from depots.access import Access
 from depots.errors import Refusal
 from depots.names import printable
 from depots.toolkit.commands import DepotCommand, text_table
@@ -71,7 +72,9 @@ class Command(DepotCommand):
         if depot:
             source = Path(options["file"]).name if options["file"] else options["model"]
             source = source or _("Repair records")
-            services.save_model(depot, None, study, name=options["save"], source=source)
+            services.save_model(
+                Access.of_command(depot), study, name=options["save"], source=source
+            )
         report = study.report
         rules = [
             {

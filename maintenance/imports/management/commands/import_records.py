@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
+from depots.access import Access
 from depots.errors import Refusal
 from depots.names import printable
 from depots.toolkit.commands import DepotCommand, text_table
@@ -100,7 +101,7 @@ class Command(DepotCommand):
             batch = draft_batch(check, decisions)
             created = {kind["field"]: kind["count"] for kind in names}
         else:
-            batch = accept(check, None, file.name, decisions)
+            batch = accept(Access.of_command(check.depot), check, file.name, decisions)
             created = {name: found.count() for name, found in batch.created_names().items()}
         table = check.parsed.table
         return {

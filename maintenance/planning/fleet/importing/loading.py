@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from depots.audit import audit
+from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Grade, Level, Locomotive, LocomotiveModel, Named, User
+from depots.models import Depot, Grade, Level, Locomotive, LocomotiveModel, Named
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance import tabular
 from maintenance.planning.fleet.importing.cells import (
@@ -74,8 +74,7 @@ class Outcome:
 
 
 def import_table(
-    depot: Depot,
-    user: User | None,
+    access: Access,
     kind: Kind,
     table: Table,
     options: Options,
@@ -83,10 +82,10 @@ def import_table(
 ) -> Outcome:
     """A row that is already there is brought up to date, so a file can be imported again."""
     with transaction.atomic():
-        if depot.pk is None:
+        if (depot := access.depot).pk is None:
             depot.save()
-        with depot.writing():
-            loader = _Loader(depot, user, kind, table, options, progress)
+        with access.writing(kind.role):
+            loader = _Loader(access, kind, table, options, progress)
             try:
                 tally = getattr(loader, kind.name)()
             except RowsRefused as refusal:
@@ -96,14 +95,16 @@ def import_table(
                 loader.notes.append(note % ", ".join(levels))
             if tally.added or tally.changed:
                 summary = f"{kind.label}. {tally}"
-                audit(depot, user, gettext_noop("Imported a fleet table"), summary)
+                access.audit(gettext_noop("Imported a fleet table"), summary)
     return Outcome(tally, loader.notes)
 
 
-def try_table(depot: Depot, kind: Kind, table: Table, options: Options) -> Outcome:
+def try_table(access: Access, kind: Kind, table: Table, options: Options) -> Outcome:
     """What `import_table` would do. Nothing is kept."""
     with transaction.atomic():
-        outcome = import_table(Depot.objects.get(pk=depot.pk), None, kind, table, options)
+        outcome = import_table(
+            replace(access, depot=Depot.objects.get(pk=access.depot.pk)), kind, table, options
+        )
         transaction.set_rollback(True)
     return outcome
 
@@ -113,14 +114,13 @@ class _Loader:
 
     def __init__(
         self,
-        depot: Depot,
-        user: User | None,
+        access: Access,
         kind: Kind,
         table: Table,
         options: Options,
         progress: Progress,
     ) -> None:
-        self.depot, self.user, self.table = depot, user, table
+        self.access, self.depot, self.table = access, access.depot, table
         self.options, self.progress = options, progress
         self.notes = list(table.notes)
         headers = options.columns(kind, table)
@@ -215,7 +215,7 @@ class _Loader:
                     problems[row] = str(refusal)
         if problems:
             raise RowsRefused(problems)
-        return save_entries(self.depot, self.user, entries, self.progress)
+        return save_entries(self.access, entries, self.progress)
 
     def mileage(self) -> Tally:
         locomotives, days, kms = self._dated_km()
@@ -226,7 +226,7 @@ class _Loader:
             for row, (locomotive, day, km) in enumerate(zip(locomotives, days, kms, strict=True))
             if km is not None
         )
-        return save_entries(self.depot, self.user, entries, self.progress)
+        return save_entries(self.access, entries, self.progress)
 
     def _dated_km(self, *others: Parsed) -> tuple[list[Locomotive], list[Any], list[int | None]]:
         names = self._names("locomotive")

@@ -111,7 +111,7 @@ def _save(request: DepotRequest, day: dt.date, unit: int, texts: dict[int, str])
         for key, km in zip(keys, parsed.values, strict=True)
         if not math.isnan(km)
     ]
-    messages.success(request, str(save_entries(request.depot, request.user, entries)))
+    messages.success(request, str(save_entries(request.access, entries)))
 
 
 def _rows(depot: Depot, fleet: list[Standing], typed: Typed) -> str:

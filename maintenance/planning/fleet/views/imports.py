@@ -125,7 +125,7 @@ def paste(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 
 
 def _go_on(request: DepotRequest, file: Any, table: str, day: dt.date | None) -> HttpResponseBase:
-    upload = store_upload(request.depot, request.user, file, PURPOSE)
+    upload = store_upload(request.access, file, PURPOSE)
     upload.state = {"table": table}
     upload.save(update_fields=["state"])
     url = reverse("planning:fleet_check", args=[request.depot.pk, upload.pk])
@@ -159,7 +159,7 @@ def check(request: DepotRequest, depot: Depot, upload_id: UUID) -> HttpResponseB
             context["sample"] = list(islice(zip(*table.columns, strict=True), SAMPLE_ROWS))
             options = form.options()
             if len(table) <= MOST_ROWS_TRIED:
-                outcome = try_table(depot, kind, table, options)
+                outcome = try_table(request.access, kind, table, options)
                 context |= {"tally": outcome.tally, "notes": outcome.notes}
         except Refusal as refusal:
             context["refusal"] = str(refusal).splitlines()
@@ -171,7 +171,7 @@ def _accept(request: DepotRequest, upload: Upload, kind: Kind) -> HttpResponseBa
         progress(0, gettext("Reading the file"))
         table = read_table(upload_bytes(upload), known=kind.synonyms)
         options = MappingForm(request.GET, kind, table).options()
-        outcome = import_table(request.depot, request.user, kind, table, options, progress)
+        outcome = import_table(request.access, kind, table, options, progress)
         upload.state |= {"done": list(outcome.tally), "notes": outcome.notes}
         upload.save(update_fields=["state"])
         upload.parts.all().delete()

@@ -125,7 +125,7 @@ def reading(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     locomotive = _locomotive(depot, pk)
 
     def save(entry: Any, date: dt.date, km: int) -> None:
-        writes.record_reading(depot, request.user, locomotive, date, km)
+        writes.record_reading(request.access, locomotive, date, km)
 
     page = {"title": _("Mileage reading"), "fixed": ["date"]}
     return _edit(request, locomotive, locomotive.readings, ReadingForm, save, page)
@@ -137,7 +137,7 @@ def repair(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
 
     def save(entry: Any, level: Level, date: dt.date, km: int | None) -> None:
         writes.require_rule(locomotive, level)
-        writes.record_repair(depot, request.user, locomotive, level, date, km)
+        writes.record_repair(request.access, locomotive, level, date, km)
 
     page = {
         "title": _("Completed repair"),
@@ -155,9 +155,7 @@ def meter_change(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBa
     locomotive = _locomotive(depot, pk)
 
     def save(entry: Any, date: dt.date, old_km: int, new_km: int) -> None:
-        writes.replace_meter(
-            depot, request.user, locomotive, date, old_km, new_km, correcting=entry
-        )
+        writes.replace_meter(request.access, locomotive, date, old_km, new_km, correcting=entry)
 
     page = {
         "title": _("Meter replacement"),
@@ -186,7 +184,7 @@ def _edit(
         initial = forms.model_to_dict(entry)
         if "remove" in request.POST:
             try:
-                writes.remove_entry(depot, request.user, entry)
+                writes.remove_entry(request.access, entry)
                 messages.success(request, _("Removed."))
             except Refusal as refusal:
                 messages.error(request, str(refusal))

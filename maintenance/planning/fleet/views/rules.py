@@ -82,7 +82,7 @@ def edit_rule(request: DepotRequest, depot: Depot, pk: int | None = None) -> Htt
         with refusals_shown_on(form), depot.writing():
             rule.model = rulebook.obtain_name(depot, LocomotiveModel, form.cleaned_data["model"])
             rule.level = rulebook.obtain_name(depot, Level, form.cleaned_data["level"])
-            rulebook.save_rule(depot, request.user, rule, checklist.items())
+            rulebook.save_rule(request.access, rule, checklist.items())
             messages.success(request, _("Saved."))
             if "more" in request.POST:
                 return redirect(
@@ -96,7 +96,7 @@ def edit_rule(request: DepotRequest, depot: Depot, pk: int | None = None) -> Htt
 @depot_view(Role.ADMIN)
 @require_POST
 def remove_rule(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
-    rulebook.delete_rule(depot, request.user, get_object_or_404(Rule, depot=depot, pk=pk))
+    rulebook.delete_rule(request.access, get_object_or_404(Rule, depot=depot, pk=pk))
     messages.success(request, _("Removed."))
     return redirect("planning:rules", depot.pk)
 
@@ -108,9 +108,9 @@ def start_rules(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         with refusals_shown_on(form), depot.writing():
             model = rulebook.obtain_name(depot, LocomotiveModel, form.cleaned_data["model"])
             if (source := form.cleaned_data["source"]) in rulebook.EXAMPLES:
-                rulebook.add_examples(depot, request.user, model, source)
+                rulebook.add_examples(request.access, model, source)
             else:
-                rulebook.copy_rules(depot, request.user, model, form.sources[source])
+                rulebook.copy_rules(request.access, model, form.sources[source])
             return redirect("planning:rules", depot.pk)
     context = {
         "title": _("Start from examples"),
@@ -130,7 +130,7 @@ def due_settings(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = SettingsForm(request.POST or None, instance=DueSettings.of(depot))
     if form.is_valid():
         with refusals_shown_on(form):
-            rulebook.save_settings(depot, request.user, form.instance)
+            rulebook.save_settings(request.access, form.instance)
             messages.success(request, _("Saved."))
             return redirect("planning:due", depot.pk)
     context = {"title": _("Due list settings"), "form": form, "grades": Grade.labels}

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
+from depots.access import Access
 from depots.errors import Refusal
 from depots.names import printable
 from depots.toolkit.commands import DepotCommand, iso_date
@@ -43,7 +44,7 @@ class Command(DepotCommand):
             sheets=options["sheet"],
         )
         chosen = Options(mapping, options["date_order"], options["date"])
-        outcome = import_table(depot, None, kind, table, chosen)
+        outcome = import_table(Access.of_command(depot), kind, table, chosen)
         return {"depot": depot.name, **outcome.tally._asdict(), "notes": outcome.notes}
 
     def describe(self, result: dict[str, Any]) -> str:

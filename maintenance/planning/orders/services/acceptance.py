@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from depots import mileage
 from depots.access import Access
 from depots.errors import Refusal
-from maintenance.planning.fleet.logbook import record_repair
+from maintenance.planning.fleet.logbook import complete_repair
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, Stage, State, WorkOrder
@@ -76,11 +76,11 @@ def _complete_repair(access: Access, order: WorkOrder, km: int | None) -> None:
             )
             % order.locomotive
         )
-    order.completed_repair = record_repair(
-        access.depot, access.user, order.locomotive, order.level, access.depot.today(), km
+    order.completed_repair = complete_repair(
+        access, order.locomotive, order.level, access.depot.today(), km
     )
 
 
 def _require_second_person(access: Access, order: WorkOrder) -> None:
-    if flow.did_the_work(access.user, order):
+    if flow.did_the_work(access.person, order):
         raise Refusal(_("You closed work on this order, so someone else must check it."))

@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Depot, Named
 from maintenance.planning.orders import flow
@@ -89,9 +88,9 @@ def note_step(
     for task in tasks:
         task.changed_in = order.edition
         task.save()
-    Step.objects.create(order=order, action=action, user=access.user, note=note)
+    Step.objects.create(order=order, action=action, user=access.person, note=note)
     if action in _AUDITED:
-        audit(access.depot, access.user, _AUDITED[action], f"{order} {order.locomotive}")
+        access.audit(_AUDITED[action], f"{order} {order.locomotive}")
 
 
 def next_number(depot: Depot) -> int:

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
 from depots.errors import Refusal
 from depots.models import Locomotive, Role
 from maintenance.planning.orders.models import OrderQuerySet, State, Stay, WorkOrder
@@ -34,4 +33,4 @@ def release(access: Access, locomotive: Locomotive) -> None:
                 % {"locomotive": locomotive, "orders": listed}
             )
         stays.update(released_at=timezone.now(), released_by=access.user)
-        audit(access.depot, access.user, gettext_noop("Released a locomotive"), locomotive)
+        access.audit(gettext_noop("Released a locomotive"), locomotive)

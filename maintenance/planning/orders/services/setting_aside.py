@@ -82,7 +82,7 @@ def cancel(
         if void_records:
             for task in order.checklist():
                 if record := task.standing_record:
-                    void_record(record, access.user, f"{order}: {change.note}")
+                    void_record(access, record, f"{order}: {change.note}")
         move(order, State.CANCELLED, change.note)
     return order
 

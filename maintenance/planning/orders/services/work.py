@@ -87,13 +87,13 @@ def close_tasks(access: Access, order: WorkOrder, outcomes: Mapping[int, Outcome
         for task in change.tasks:
             values = _record_values(access, order, task, outcomes[task.pk])
             if record := task.standing_record:
-                correct_record(record, access.user, values, reason=str(order))
+                correct_record(access, record, values, reason=str(order))
             else:
                 unwritten[task] = values | {"date": access.depot.today()}
             task.component = values["component"]
             task.stage, task.closed_at, task.closed_by = Stage.CLOSED, timezone.now(), access.user
         if unwritten:
-            records = add_records(access.depot, access.user, unwritten.values())
+            records = add_records(access, unwritten.values())
             for task, record in zip(unwritten, records, strict=True):
                 task.record = record
         if order.is_scheduled:

@@ -24,7 +24,7 @@ class Command(commands.Command):
         commands.require_tables()
         user = _user(options["username"])
         password = get_random_string(14, CHARACTERS)
-        set_password(None, None, user, password)
+        set_password(None, user, password)
         return {"username": user.username, "password": password}
 
     def describe(self, result: dict[str, str]) -> str:
