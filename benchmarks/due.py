@@ -74,7 +74,8 @@ def main():
     from django.core.management import call_command
 
     from depots.models import Locomotive
-    from maintenance.planning.fleet.status import remembered_dues, standings
+    from depots.toolkit.cache import cache
+    from maintenance.planning.fleet.status import standings
 
     depot, client = simulated_depot(options.records), admin_client()
     results = {}
@@ -84,7 +85,7 @@ def main():
     first = fleet[0].locomotive.pk
     results["Paths page, for comparison"] = page_seconds(client, site + "paths/")
     results["Due list, first view after the whole fleet's km change"] = median_seconds(
-        lambda: client.get(site + "due/"), before=remembered_dues.cache_clear
+        lambda: client.get(site + "due/"), before=cache.remember((depot.pk, "dues"), dict).clear
     )
     for name, path in {
         "Due list, later views": "due/",

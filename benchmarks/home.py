@@ -55,10 +55,10 @@ def add_fleet(depot):
 
 
 def timings(depot, client):
-    from django.core.cache import cache
     from django.urls import reverse
 
     from depots.models import Component, Locomotive
+    from depots.toolkit.cache import cache
     from maintenance.alerts.services import check_alerts
     from maintenance.records.services import add_records
 

@@ -103,7 +103,7 @@ def median_seconds(work, *, before=None, repeats=5):
 
 def page_seconds(client, url, *, cached=False, repeats=5):
     """The whole request, database and rendering included; by default with the cache emptied."""
-    from django.core.cache import cache
+    from depots.toolkit.cache import cache
 
     def fetch():
         response = client.get(url)

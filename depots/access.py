@@ -47,13 +47,15 @@ class Access:
             raise PermissionDenied
 
     @contextmanager
-    def writing(self, role: Role, *subjects: Any) -> Iterator[None]:
+    def writing(self, role: Role, *subjects: Any, only_records: bool = False) -> Iterator[None]:
         """The depot's write lock, for at least `role`, and only if `subjects` are its own."""
         self.require(role)
         if any(subject.depot_id != self.depot.pk for subject in subjects):
             raise PermissionDenied
         with self.depot.writing():
             yield
+            if not only_records:
+                self.depot.renew("work_revision")
 
     def audit(self, action: str, subject: object = "") -> None:
         audit(self.depot, self.user, action, subject)

@@ -5,7 +5,6 @@ import os
 
 import pytest
 from django.conf import settings
-from django.core.cache import cache
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone, translation
@@ -13,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
 from depots.models import Depot, Role
+from depots.toolkit.cache import cache
 from tests import browsing
 from tests.factories import load_paper_example, make_member
 from tests.planning.orders.shop import Shop

@@ -34,6 +34,8 @@ class Depot(models.Model):
     # Stays the same while each change adds a record or a version of one, so that a cache can
     # catch up from the newest ids.
     rewrite_revision = models.CharField(max_length=16, default=new_revision, editable=False)
+    # Changes with every write but those to single records.
+    work_revision = models.CharField(max_length=16, default=new_revision, editable=False)
 
     objects = DepotQuerySet.as_manager()
 
@@ -50,6 +52,10 @@ class Depot(models.Model):
     def today(self) -> dt.date:
         return timezone.localdate(timezone=self.zone)
 
+    def state(self) -> str:
+        """Changes with every write, and with the date."""
+        return f"{self.today()}:{self.revision}:{self.work_revision}"
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction, and one writer at a time in this depot, on either database."""
@@ -59,7 +65,9 @@ class Depot(models.Model):
 
     def touch(self, *, only_added: bool = False) -> None:
         """Call in each write to records or names: cached counts are keyed by the revision."""
-        changed = ["revision"] if only_added else ["revision", "rewrite_revision"]
-        for field in changed:
+        self.renew("revision", *([] if only_added else ["rewrite_revision"]))
+
+    def renew(self, *revisions: str) -> None:
+        for field in revisions:
             setattr(self, field, new_revision())
-        self.save(update_fields=changed)
+        self.save(update_fields=revisions)

@@ -11,11 +11,10 @@ from depots.access import Access
 from depots.models import Depot, Role
 from maintenance.alerts.causes import find_causes
 from maintenance.alerts.models import Alert, AlertCheck
-from maintenance.planning.marks import data_mark
 
 # A cause that is back this soon is the same trouble: its alert reopens, acknowledged as it was.
 SAME_TROUBLE = dt.timedelta(days=7)
-# Whatever `data_mark` misses is found by then.
+# A check is repeated this often even if nothing changed, which shows that a server is watching.
 CHECK_LASTS = dt.timedelta(minutes=5)
 _KEPT_CURRENT = ("locomotive_id", "team_id", "evidence", "weight")
 
@@ -26,7 +25,7 @@ def last_check(depot: Depot) -> AlertCheck | None:
 
 def needs_check(depot: Depot) -> bool:
     check = last_check(depot)
-    return not check or check.mark != data_mark(depot) or timezone.now() - check.at > CHECK_LASTS
+    return not check or check.mark != depot.state() or timezone.now() - check.at > CHECK_LASTS
 
 
 def check_alerts(depot: Depot) -> bool:
@@ -35,7 +34,7 @@ def check_alerts(depot: Depot) -> bool:
     The causes are found without the write lock, so that nobody's save waits for them. They are
     stored only if no other check was stored meanwhile, which may have seen newer data.
     """
-    before, mark = last_check(depot), data_mark(depot)
+    before, mark = last_check(depot), depot.state()
     found = find_causes(depot)
     with depot.writing():
         latest = last_check(depot)

@@ -1,7 +1,6 @@
 """A depot's ranked repair paths, with their usual contents and trends."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,24 +8,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Count, Q
 
 from depots.models import Depot
 from maintenance.analysis.profiles import Factors
-from maintenance.mining.grouping import Ints
 from maintenance.mining.paths import rank_paths, trend_direction
-from maintenance.records.counts import (
-    count_records,
-    grouped,
-    in_index_order,
-    names_of,
-    until_changed,
-)
-from maintenance.records.selection import Selection, record_days, select
+from maintenance.records.counts import count_records, in_index_order, names_of, rows_starting, tally
+from maintenance.records.selection import Selection, record_days
 
 TREND_DAYS = 90
-# Past this many paths, one pass over all faults beats a query for each.
-_MOST_SEPARATE_QUERIES = 60
 
 
 class Period(NamedTuple):
@@ -110,6 +99,11 @@ class PathReport:
         first, last = days.first(), days.last()
         return Period(first, last) if first and last else None
 
+    @cached_property
+    def first_day(self) -> dt.date | None:
+        """Of the selected records themselves, which may be later than the period's."""
+        return record_days(self.depot, self.selection).first()
+
     def paths(self, *, frequent_only: bool = True, limit: int | None = None) -> list[RepairPath]:
         ranked, counts = self.ranked, self.counts
         rows = np.flatnonzero(ranked.frequent | (not frequent_only))[:limit]
@@ -127,48 +121,26 @@ class PathReport:
         ]
 
     def add_details(self, paths: Sequence[RepairPath], most_contents: int | None = 3) -> None:
-        """Fill in contents and trends, which cost a query, for just the paths that are shown."""
+        """Fill in contents and trends, for just the paths that are shown."""
         if not paths or self.period is None:
             return
-        fields = in_index_order([*self.attributes, "content"])
-        scopes = [path.ids for path in paths] if len(paths) <= _MOST_SEPARATE_QUERIES else [{}]
-        table = until_changed(
-            self.depot,
-            ("details", sorted(self.selection.items()), fields, scopes),
-            lambda: np.concatenate([self._faults_by_content(fields, scope) for scope in scopes]),
-        )
-        steps = [fields.index(name) for name in self.attributes]
-        rows_of = defaultdict(list)
-        for key, row in zip(
-            map(tuple, table[:, steps].tolist()),
-            table[:, [fields.index("content"), -3, -2, -1]].tolist(),
-            strict=True,
-        ):
-            rows_of[key].append(row)
-
+        steps = in_index_order(self.attributes)
+        fields = steps if "content" in steps else [*steps, "content"]
+        since = [self.period.trend_window(back)["from"] for back in (0, 1)]
+        table = tally(self.depot, {**self.selection, "fault": True}, fields, since)
         kept = []
         for path in paths:
-            rows = rows_of[tuple(pk or 0 for pk in path.ids.values())]
-            path.recent = sum(row[2] for row in rows)
-            path.earlier = sum(row[3] for row in rows) - path.recent
-            rows.sort(key=lambda row: (-row[1], row[0]))
-            kept.append([row for row in rows if row[0]][:most_contents] if most_contents else rows)
-        names = names_of("content", (row[0] for rows in kept for row in rows))
-        for path, rows in zip(paths, kept, strict=True):
-            contents = [(names.get(row[0]), row[1]) for row in rows]
+            rows = rows_starting(table, [path.ids[name] or 0 for name in steps])
+            content, (faults, recent, both) = rows[:, fields.index("content")], rows[:, -3:].T
+            path.recent, path.earlier = int(recent.sum()), int(both.sum() - recent.sum())
+            order = np.argsort(-faults, kind="stable")
+            if most_contents:
+                order = order[content[order] > 0][:most_contents]
+            kept.append(list(zip(content[order].tolist(), faults[order].tolist(), strict=True)))
+        names = names_of("content", (pk for pairs in kept for pk, _faults in pairs))
+        for path, pairs in zip(paths, kept, strict=True):
+            contents = [(names.get(pk), count) for pk, count in pairs]
             path.contents = sorted(contents, key=lambda c: (-c[1], c[0] is None, c[0]))
-
-    def _faults_by_content(self, fields: list[str], scope: Selection) -> Ints:
-        assert self.period
-        since = [Q(date__gte=self.period.trend_window(back)["from"]) for back in (0, 1)]
-        faults = select(self.depot, {**self.selection, **scope, "fault": True}, by_path=True)
-        return grouped(
-            faults,
-            fields,
-            n=Count("*"),
-            recent=Count("date", filter=since[0]),
-            both=Count("date", filter=since[1]),
-        )
 
     def as_json(self, window: slice = slice(None)) -> dict[str, Any]:
         paths = self.paths(limit=window.stop)[window]

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
+from depots.models import Role
 from maintenance.api.models import Token
 
 
@@ -17,7 +18,7 @@ def digest(text: str) -> str:
 def issue_token(access: Access, name: str, *, may_write: bool) -> str:
     """Returns the secret, which is stored nowhere."""
     secret = f"rh_{secrets.token_urlsafe(32)}"
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         Token.objects.create(
             depot=access.depot,
             user=access.user,
@@ -35,7 +36,7 @@ def revocable_tokens(access: Access) -> QuerySet[Token]:
 
 
 def revoke_token(access: Access, token: Token) -> None:
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         revocable_tokens(access).filter(pk=token.pk).update(revoked_at=timezone.now())
         access.audit(gettext_noop("Revoked an API token"), token)
 

@@ -1,14 +1,13 @@
 """The home page's view of the due list."""
 
+import time
 from collections import Counter
 from typing import NamedTuple
 
-from django.core.cache import cache
-
 from depots.models import Depot
+from depots.toolkit.cache import until_work_changes
 from maintenance.planning.fleet.status import standings
 from maintenance.planning.fleet.wording import limit_text, status_tag
-from maintenance.planning.marks import fleet_mark
 from maintenance.planning.orders.models import WorkOrder
 from maintenance.planning.orders.pressing import pressing_limits
 from maintenance.scheduling.due import Due, Status
@@ -40,8 +39,8 @@ class DueSummary(NamedTuple):
 
 
 def due_summary(depot: Depot) -> DueSummary:
-    key = f"due-summary:{depot.pk}:{fleet_mark(depot)}"
-    return cache.get_or_set(key, lambda: _summarise(depot), KEPT_SECONDS)  # type: ignore[return-value]
+    key = ("due summary", time.monotonic() // KEPT_SECONDS)
+    return until_work_changes(depot, key, lambda: _summarise(depot))
 
 
 def _summarise(depot: Depot) -> DueSummary:

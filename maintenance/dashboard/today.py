@@ -19,7 +19,8 @@ from maintenance.dashboard.due import due_summary
 from maintenance.dashboard.queues import queues_of
 from maintenance.planning.fleet.models import CompletedRepair, Rule
 from maintenance.planning.orders import figures
-from maintenance.records.selection import records_url, select
+from maintenance.records.counts import count_faults
+from maintenance.records.selection import records_url
 from maintenance.reports.forms import latest_record_day
 
 MOST_ALERTS = 4
@@ -46,7 +47,7 @@ def home(request: DepotRequest, depot: Depot) -> HttpResponse:
         "today": today,
         "latest": latest,
         "records_are_old": latest and (today - latest).days > QUIET_DAYS,
-        "week_faults": select(depot, week).count(),
+        "week_faults": count_faults(depot, week),
         "week_url": records_url(depot, week),
         "set_up": _set_up(access, bool(latest), has_rules),
         "queues": queues_of(access),

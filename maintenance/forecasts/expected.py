@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.core.cache import cache
-
 from depots.models import Depot
+from depots.toolkit.cache import cache
 from maintenance.forecasts.units import GROUPINGS, Key, Units, attributes_of, units_of
 from maintenance.mining.forecasting.backtest import FEWEST_FAULTS, FEWEST_WINDOWS
 from maintenance.mining.forecasting.forecast import Forecast, Forecaster, Settings
@@ -73,20 +72,21 @@ def forecast_of(
         ), settings
 
     key = ("forecast", units.attributes, days, day, day_is_over)
-    return DepotForecast(units, day, days, *units.snapshot.remember(key, compute))
+    return DepotForecast(units, day, days, *units.snapshot.results.remember(key, compute))
 
 
 def _kept_settings(units: Units, forecaster: Forecaster, day: dt.date, days: int) -> Settings:
-    key = f"forecast-settings:{units.depot.pk}:{'-'.join(units.attributes)}:{days}"
     faults = len(units.log.day)
-    if kept := cache.get(key):
-        learnt_on, learnt_from, settings = kept
-        recent = 0 <= (day - learnt_on).days < SETTINGS_LAST_DAYS
-        if recent and abs(faults - learnt_from) <= SETTINGS_LAST_GROWTH * learnt_from:
-            return settings
-    settings = forecaster.learn(day.toordinal(), days)
-    cache.set(key, (day, faults, settings), timeout=None)
-    return settings
+
+    def update(kept: tuple[dt.date, int, Settings] | None) -> tuple[dt.date, int, Settings]:
+        if kept:
+            learnt_on, learnt_from, _settings = kept
+            recent = 0 <= (day - learnt_on).days < SETTINGS_LAST_DAYS
+            if recent and abs(faults - learnt_from) <= SETTINGS_LAST_GROWTH * learnt_from:
+                return kept
+        return day, faults, forecaster.learn(day.toordinal(), days)
+
+    return cache.keep((units.depot.pk, "forecast settings", units.attributes, days), update)[2]
 
 
 def expected_by_path(

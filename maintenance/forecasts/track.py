@@ -23,12 +23,15 @@ def track_record(
     """Back-to-back windows that end at `as_of`, which is the latest record's date by default."""
     end = (as_of or units.latest_day()).toordinal()
     key = _key(units, days, as_of, windows)
-    return units.snapshot.remember(key, lambda: replay(units.log, end, days, windows))
+    return units.snapshot.results.remember(key, lambda: replay(units.log, end, days, windows))
 
 
 def is_quick(units: Units, days: int, as_of: dt.date | None) -> bool:
     """Whether `track_record` will answer without a noticeable wait."""
-    return len(units.log.day) < QUICK_FAULTS or _key(units, days, as_of, WINDOWS) in units.snapshot
+    return (
+        len(units.log.day) < QUICK_FAULTS
+        or _key(units, days, as_of, WINDOWS) in units.snapshot.results
+    )
 
 
 def _key(units: Units, days: int, as_of: dt.date | None, windows: int) -> tuple[object, ...]:

@@ -62,7 +62,7 @@ class Units:
         A fault without hours counts as its team's mean, or failing that the depot's.
         """
         key = ("hours", self.attributes, as_of)
-        return self.snapshot.remember(key, lambda: self._hours_per_fault(as_of))
+        return self.snapshot.results.remember(key, lambda: self._hours_per_fault(as_of))
 
     def _hours_per_fault(self, as_of: dt.date) -> Floats | None:
         known = self.faults_until(as_of)
@@ -111,7 +111,9 @@ def fading(ages: Ints) -> Floats:
 
 def units_of(depot: Depot, attributes: Sequence[str]) -> Units:
     snapshot, attributes = snapshot_of(depot), tuple(attributes)
-    ids, log = snapshot.remember(("units", attributes), lambda: _group(depot, snapshot, attributes))
+    ids, log = snapshot.results.remember(
+        ("units", attributes), lambda: _group(depot, snapshot, attributes)
+    )
     return Units(depot, snapshot, attributes, ids, log)
 
 

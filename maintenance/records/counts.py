@@ -1,22 +1,20 @@
 """Records grouped in SQL into the weighted rows that trees and paths are mined from."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+import datetime as dt
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
-from django.core.cache import cache
 from django.db import connection
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from depots.models import Depot
+from depots.toolkit.cache import until_records_change
 from maintenance.mining.grouping import Ints
-from maintenance.records.selection import DIMENSIONS, Selection, select
+from maintenance.records.changes import Changes, followed
+from maintenance.records.selection import DIMENSIONS, Selection, narrow, select
 
-T = TypeVar("T")
-
-COLUMNS = {**{name: name for name in DIMENSIONS}, "model": "locomotive__model"}
+COLUMNS = {**{name: name for name in DIMENSIONS}, "model": "locomotive__model", "fault": "fault"}
 # Grouping in the order of the record_by_path index lets the database count without sorting.
 _INDEX_ORDER = ("component", "team", "subgroup", "fault", "content", "model", "level")
 _IDS_PER_QUERY = 900
@@ -42,29 +40,75 @@ class Counts:
         return int(self.weights @ self.is_fault)
 
 
-def until_changed(depot: Depot, key: Any, compute: Callable[[], T]) -> T:
-    """`compute()`, remembered until the depot's records or names next change."""
-    digest = hashlib.sha256(repr(key).encode()).hexdigest()
-    return cache.get_or_set(f"{depot.pk}:{depot.revision}:{digest}", compute, 3600)  # type: ignore[return-value]
-
-
 def count_records(depot: Depot, selection: Selection, attributes: Sequence[str]) -> Counts:
-    key = ("counts", sorted(selection.items()), tuple(attributes))
-    return until_changed(depot, key, lambda: _count(depot, selection, tuple(attributes)))
+    key = ("counts", frozenset(selection.items()), tuple(attributes))
+    return until_records_change(depot, key, lambda: _count(depot, selection, tuple(attributes)))
+
+
+def count_faults(depot: Depot, selection: Selection) -> int:
+    return int(tally(depot, {**selection, "fault": True}, ["fault"])[:, -1].sum())
 
 
 def in_index_order(fields: Iterable[str]) -> list[str]:
     return sorted(set(fields), key=_INDEX_ORDER.index)
 
 
-def grouped(records: QuerySet, fields: Sequence[str], **totals: Any) -> Ints:
-    """One row of integers per group: its `fields`, with 0 for null, then its totals."""
-    query = records.values_list(*(COLUMNS.get(name, name) for name in fields)).annotate(**totals)
-    # The ORM's per-row conversions would take longer than the counting.
-    with connection.cursor() as cursor:
-        cursor.execute(*query.query.sql_with_params())
-        table = np.array(cursor.fetchall(), dtype=float).reshape(-1, len(fields) + len(totals))
-    return np.nan_to_num(table).astype(np.int64)
+def tally(
+    depot: Depot, selection: Selection, fields: Sequence[str], since: Sequence[dt.date] = ()
+) -> Ints:
+    """A row for each group, in order: its `fields` with 0 for null, then how many records it has.
+
+    Further columns count its records from each day in `since`.
+    """
+    totals = {f"since{n}": Count("date", filter=Q(date__gte=day)) for n, day in enumerate(since)}
+
+    def grouped(records: QuerySet, sign: int = 1) -> Ints:
+        columns = (COLUMNS[name] for name in fields)
+        query = records.order_by().values_list(*columns).annotate(n=Count("*"), **totals)
+        # The ORM's per-row conversions would take longer than the counting.
+        with connection.cursor() as cursor:
+            cursor.execute(*query.query.sql_with_params())
+            rows = np.array(cursor.fetchall(), float).reshape(-1, len(fields) + 1 + len(since))
+        table = np.nan_to_num(rows).astype(np.int64)
+        table[:, len(fields) :] *= sign
+        return table
+
+    def read_all() -> Ints:
+        records = select(depot, selection, by_path=set(fields) != {"fault"})
+        return _summed([grouped(records)], len(fields))
+
+    def catch_up(known: Ints, changes: Changes) -> Ints:
+        standing = [records.filter(voided_at=None) for records in changes.current]
+        parts = [
+            grouped(narrow(rows, depot, selection, scan=True), sign)
+            for queries, sign in ((standing, 1), (changes.former, -1))
+            for rows in queries
+        ]
+        return _summed([known, *parts], len(fields)) if any(map(len, parts)) else known
+
+    key = ("tally", frozenset(selection.items()), tuple(fields), tuple(since))
+    return followed(depot, key, read_all, catch_up)
+
+
+def rows_starting(table: Ints, ids: Sequence[int]) -> Ints:
+    """The rows of a tally whose first fields are `ids`."""
+    for column, pk in enumerate(ids):
+        first, last = np.searchsorted(table[:, column], [pk, pk + 1])
+        table = table[first:last]
+    return table
+
+
+def _summed(tables: Sequence[Ints], width: int) -> Ints:
+    """One sorted row for each value of the first `width` columns that has any records left."""
+    table = np.concatenate(tables)
+    # As big-endian bytes, whole rows compare in one step; a stable sort is quick on sorted ones.
+    keys = table[:, :width].astype(">u4", order="C").view(f"S{4 * width}").ravel()
+    order = np.argsort(keys, kind="stable")
+    table, keys = table[order], keys[order]
+    starts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
+    summed = table[starts]
+    summed[:, width:] = np.add.reduceat(table[:, width:], starts)
+    return summed[summed[:, width] > 0]
 
 
 def names_of(attribute: str, ids: Iterable[int]) -> dict[int, str]:
@@ -78,7 +122,7 @@ def names_of(attribute: str, ids: Iterable[int]) -> dict[int, str]:
 
 def _count(depot: Depot, selection: Selection, attributes: tuple[str, ...]) -> Counts:
     fields = in_index_order([*attributes, "fault"])
-    table = grouped(select(depot, selection, by_path=True), fields, n=Count("*"))
+    table = tally(depot, selection, fields)
     codes = np.empty((len(table), len(attributes)), dtype=np.int32)
     ids, names = [], []
     for position, attribute in enumerate(attributes):

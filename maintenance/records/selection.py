@@ -1,8 +1,8 @@
 """Which records a page is about, and the links that open them.
 
 A selection is a dict whose keys are the record list's URL parameters: `from` and `to` (dates, both
-included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), and the keys of
-`DIMENSIONS` (an id, or None for "unassigned").
+included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), `visits` (only the first
+of a locomotive's records on one day), and the keys of `DIMENSIONS` (an id, or None if unassigned).
 """
 
 import datetime as dt
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import DateField, F, Func, QuerySet
+from django.db.models import DateField, F, Func, Min, QuerySet
 from django.urls import reverse
 
 from depots.models import (
@@ -58,7 +58,11 @@ def select(
 ) -> QuerySet[Record]:
     """The depot's standing records in `selection`. Say `by_path` when grouping them by path."""
     records = Record.with_voided.filter(depot=depot, voided_at__isnull=not voided)
-    scan = by_path and "locomotive" not in selection
+    return narrow(records, depot, selection, scan=by_path and "locomotive" not in selection)
+
+
+def narrow(records: QuerySet, depot: Depot, selection: Selection, *, scan: bool) -> QuerySet:
+    """Those of the records, or of their versions, that are in `selection`."""
     records = records.alias(day=ScannedDate("date") if scan else F("date"))
     for key, value in selection.items():
         if key == "from":
@@ -73,8 +77,11 @@ def select(
         elif key == "fault":
             # As a list, so that it is an equality that an index can seek, not a bare column.
             records = records.filter(fault__in=[value])
-        else:
+        elif key != "visits":
             records = records.filter(**{key: value})
+    if "visits" in selection:
+        firsts = records.values("locomotive", "date").annotate(first=Min("pk")).values("first")
+        return records.model._base_manager.filter(pk__in=firsts)
     return records
 
 

@@ -27,7 +27,7 @@ Values = Mapping[str, Any]
 def add_records(access: Access, rows: Iterable[Values]) -> list[Record]:
     """Store all of the rows or none. `content` may be text."""
     depot = access.depot
-    with access.writing(Role.STAFF):
+    with access.writing(Role.STAFF, only_records=True):
         records = [
             Record(depot=depot, created_by=access.user, **_resolved(depot, row)) for row in rows
         ]
@@ -48,7 +48,7 @@ def add_record(access: Access, values: Values) -> Record:
 def correct_record(access: Access, record: Record, changes: Values, reason: str = "") -> Record:
     """Refused if the stored record has changed since `record.edition`."""
     depot = access.depot
-    with access.writing(Role.STAFF, record):
+    with access.writing(Role.STAFF, record, only_records=True):
         stored = _unchanged(record)
         if stored.voided_at:
             raise Refusal(_("This record is voided. Reinstate it first."))
@@ -84,7 +84,7 @@ _AUDITED = {
 
 
 def _set_voided(access: Access, record: Record, at: dt.datetime | None, reason: str) -> Record:
-    with access.writing(Role.STAFF, record):
+    with access.writing(Role.STAFF, record, only_records=True):
         stored = _unchanged(record)
         if bool(stored.voided_at) != bool(at):
             stored.voided_at = at

@@ -1,34 +1,24 @@
 """A depot's records as arrays in this process, brought up to date before each use.
 
-Forecasts need every fault's date, which no grouped query gives quickly. So the records are read
-once; after that, only those added or corrected since. A merge or an undo reads them all again.
+Forecasts need every fault's date, which no grouped query gives quickly.
 """
 
-import datetime as dt
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import reduce
 
 import numpy as np
-from django.db.models import Aggregate, Case, F, IntegerField, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, F, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Cast, Coalesce, Round
 from numpy.typing import NDArray
 
 from depots.models import Depot
-from maintenance.records.models import Form, Record, RecordVersion
-
-T = TypeVar("T")
-Columns = dict[str, NDArray[np.int32]]
-# The id and time of the last row of a table that had been read, if there was one.
-Mark = tuple[int, dt.datetime] | None
+from depots.toolkit.cache import Cache
+from maintenance.records.changes import Changes, followed, in_table_order
+from maintenance.records.columns import Columns, read_columns
+from maintenance.records.models import Form, Record
 
 NAMES = ("locomotive", "team", "component", "subgroup", "content", "level")
 NO_HOURS = -1
-MOST_REMEMBERED = 48
-MOST_CORRECTIONS = 500  # beyond which all records are read again
-UNIX_EPOCH = dt.date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True)
@@ -40,79 +30,27 @@ class Snapshot:
     """
 
     columns: Columns
-    revision: str
-    rewrite_revision: str
-    last_record: Mark
-    last_version: Mark
-    _results: dict[Hashable, Any] = field(default_factory=dict)
+    results: Cache = field(default_factory=Cache)  # of what was worked out from these columns
 
     def __len__(self) -> int:
         return len(self.columns["day"])
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._results
-
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute once for this state of the records."""
-        if (result := self._results.get(key)) is None:
-            if len(self._results) >= MOST_REMEMBERED:
-                self._results.clear()
-            result = self._results[key] = compute()
-        return result
-
     def of_faults(self, name: str) -> NDArray[np.int32]:
         """A column, for the records with a fault."""
-        rows = self.remember("faults", lambda: np.flatnonzero(self.columns["fault"] == 1))
-        return self.remember(("faults", name), lambda: self.columns[name].take(rows))
-
-
-_snapshots: dict[int, Snapshot] = {}
-_locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+        rows = self.results.remember("faults", lambda: np.flatnonzero(self.columns["fault"] == 1))
+        return self.results.remember(("faults", name), lambda: self.columns[name].take(rows))
 
 
 def snapshot_of(depot: Depot) -> Snapshot:
-    with _locks[depot.pk]:
-        # Revisions, then marks, then records: a write in between is at worst read twice.
-        stored = Depot.objects.filter(pk=depot.pk).values_list("revision", "rewrite_revision")
-        revision, rewrite_revision = stored.first() or (depot.revision, depot.rewrite_revision)
-        known = _snapshots.get(depot.pk)
-        if known and known.revision == revision:
-            return known
-        if known and not (known.rewrite_revision == rewrite_revision and _still_stands(known)):
-            known = None
-        record, version = (known.last_record, known.last_version) if known else (None, None)
-        added = _after(record, Record.with_voided.all(), "depot", depot)
-        changes = _after(version, RecordVersion.objects.all(), "record__depot", depot)
-        record = added.values_list("pk", "created_at").last() or record
-        version = changes.values_list("pk", "changed_at").last() or version
+    def read_all() -> Snapshot:
+        columns = _read(in_table_order(depot))
+        del columns["voided"]
+        return Snapshot(columns)
 
-        corrected = list(changes.values_list("record", flat=True)[: MOST_CORRECTIONS + 1])
-        if known and len(corrected) <= MOST_CORRECTIONS:
-            columns = known.columns
-            for records in (added, Record.with_voided.filter(pk__in=corrected)):
-                columns = _replaced(columns, _read(records))
-        else:
-            columns = _read(_after(None, Record.objects.all(), "depot", depot))
-            del columns["voided"]
-        _snapshots[depot.pk] = Snapshot(columns, revision, rewrite_revision, record, version)
-        return _snapshots[depot.pk]
+    def catch_up(known: Snapshot, changes: Changes) -> Snapshot:
+        return Snapshot(reduce(_replaced, map(_read, changes.current), known.columns))
 
-
-def _after(mark: Mark, rows: QuerySet, owner: str, depot: Depot) -> QuerySet:
-    # The sum hides the depot from the planner, which then walks the table by id, not by an index.
-    rows = rows.alias(owner=Cast(owner, IntegerField()) + Value(0))
-    return rows.filter(owner=depot.pk, pk__gt=mark[0] if mark else 0).order_by("pk")
-
-
-def _still_stands(known: Snapshot) -> bool:
-    """False if the last writes that it saw were rolled back, or lost to a restored backup."""
-    return all(
-        mark is None or rows.filter(pk=mark[0], **{time: mark[1]}).exists()
-        for mark, rows, time in (
-            (known.last_record, Record.with_voided, "created_at"),
-            (known.last_version, RecordVersion.objects, "changed_at"),
-        )
-    )
+    return followed(depot, "snapshot", read_all, catch_up)
 
 
 def _replaced(old: Columns, new: Columns) -> Columns:
@@ -136,16 +74,6 @@ def _in_order(columns: Columns) -> NDArray[np.intp]:
     return np.argsort(columns["day"].astype(np.int64) << 32 | columns["id"], kind="stable")
 
 
-class Joined(Aggregate):
-    """A whole column as one text: several times quicker to fetch and parse than its rows."""
-
-    template = "STRING_AGG(CAST(%(expressions)s AS text), ',')"
-    output_field = TextField()
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)", **extra)
-
-
 def _read(records: QuerySet[Record]) -> Columns:
     def flag(condition: Q) -> Case:
         return Case(When(condition, then=1), default=0)
@@ -158,13 +86,6 @@ def _read(records: QuerySet[Record]) -> Columns:
         "centihours": Coalesce(Cast(Round(F("hours") * 100), IntegerField()), NO_HOURS),
         **{name: Coalesce(name, 0, output_field=IntegerField()) for name in NAMES},
     }
-    texts = records.order_by().aggregate(
-        dates=Joined("date"), **{f"all_{name}": Joined(number) for name, number in numbers.items()}
-    )
-    columns = {
-        name: np.fromstring(texts[f"all_{name}"] or "", np.int32, sep=",") for name in numbers
-    }
-    dates = np.frombuffer(f"{texts['dates']},".encode() if texts["dates"] else b"", "S11")
-    columns["day"] = dates.astype("S10").astype("datetime64[D]").astype(np.int32) + UNIX_EPOCH
+    columns = read_columns(records, **numbers)
     order = _in_order(columns)
     return {name: column[order] for name, column in columns.items()}

@@ -14,13 +14,12 @@ from django.utils.translation import gettext_lazy as _
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Locomotive, Role, User
 from depots.names import name_key
+from depots.toolkit.cache import until_anything_changes
 from depots.toolkit.listing import NumberColumn, arrange, count_link, export, requested_format
 from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.profiles import Factors, active_factors, label
 from maintenance.analysis.tables import step_names
-from maintenance.planning.marks import fleet_mark
-from maintenance.records.counts import until_changed
 from maintenance.records.selection import Selection, records_url
 from maintenance.reports import measures
 from maintenance.reports.forms import DaysForm
@@ -85,9 +84,9 @@ def _summary(paths: PathReport) -> dict[str, Any]:
             **period._asdict(),
             "fault_share": counts.faults / counts.records,
             "yearly": counts.faults / fleet / years if fleet else None,
-            "per_km": until_changed(
+            "per_km": until_anything_changes(
                 depot,
-                ("faults per km", period, fleet_mark(depot)),
+                ("faults per km", period),
                 lambda: Report(depot, *period).fault_rate,
             ).rate,
         }

@@ -11,7 +11,7 @@ from depots.models import Depot, Locomotive, Reading
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.mining.ordinals import moments
 from maintenance.planning.fleet.models import CompletedRepair
-from maintenance.records.snapshot import UNIX_EPOCH, Joined
+from maintenance.records.columns import read_columns
 
 
 class Distances:
@@ -50,13 +50,8 @@ def distances_of(depot: Depot, first: dt.date, last: dt.date) -> Distances:
     fleet = Locomotive.objects.filter(depot=depot).order_by()
     ids = list(fleet.values_list("pk", flat=True))
     readings = Reading.objects.filter(locomotive__in=fleet, date__range=(first, last))
-    texts = readings.aggregate(ids=Joined("locomotive"), dates=Joined("date"), kms=Joined("km"))
-    dates = np.frombuffer(f"{texts['dates']},".encode() if texts["dates"] else b"", "S11")
-    within = (
-        np.fromstring(texts["ids"] or "", np.int64, sep=","),
-        dates.astype("S10").astype("datetime64[D]").astype(np.int64) + UNIX_EPOCH,
-        np.fromstring(texts["kms"] or "", np.int64, sep=","),
-    )
+    read = read_columns(readings, locomotive="locomotive", km="km")
+    within = read["locomotive"], read["day"], read["km"]
     meters = mileage.odometers(depot)
     others = [(pk, day.toordinal(), km) for pk, day, km in _other_points(depot, ids, first, last)]
     others += [

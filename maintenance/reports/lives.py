@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from depots.models import Depot, Locomotive
+from depots.toolkit.cache import until_anything_changes
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.mining.life import TooFewFailures, Weibull, fit_weibull
 from maintenance.mining.ordinals import moments
-from maintenance.planning.marks import fleet_mark
-from maintenance.records.counts import names_of, until_changed
+from maintenance.records.counts import names_of
 from maintenance.records.snapshot import Snapshot, snapshot_of
 from maintenance.reports.distances import distances_of
 
@@ -83,8 +83,8 @@ class _Clock:
 
 def component_lives(depot: Depot, *, in_km: bool, model: int | None = None) -> list[ComponentLife]:
     """The components that have failed often enough for a fit, most failures first."""
-    key = ("lives", in_km, model, fleet_mark(depot) if in_km else None)
-    return until_changed(depot, key, lambda: _fit_all(depot, in_km, model))
+    key = ("lives", in_km, model)
+    return until_anything_changes(depot, key, lambda: _fit_all(depot, in_km, model))
 
 
 def _fit_all(depot: Depot, in_km: bool, model: int | None) -> list[ComponentLife]:

@@ -21,7 +21,7 @@ PAGES = ("forecast", "watch_list", "track_record")
 @pytest.fixture
 def get(depot, staff, client_of):
     client = client_of(staff)
-    return lambda name, **query: client.get(reverse(f"analysis:{name}", args=[depot.pk]), query)
+    return lambda name, **query: client.get(reverse(f"forecasts:{name}", args=[depot.pk]), query)
 
 
 def exported(response):

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
+from depots.toolkit.cache import until_records_change
 from depots.toolkit.listing import render_list
 from maintenance.analysis import profiles
 from maintenance.analysis.forms import FactorsForm
@@ -19,7 +20,6 @@ from maintenance.analysis.tables import ProfileTable
 from maintenance.analysis.tree_picture import draw_repair_tree
 from maintenance.analysis.trees import ROOT, RepairTree
 from maintenance.analysis.views.tree import root_advice
-from maintenance.records.counts import until_changed
 
 PATHS_IN_PREVIEW = 5
 
@@ -59,9 +59,9 @@ def plain_preview(request: DepotRequest, depot: Depot) -> HttpResponse:
     """Apart from the live preview, since counting by repair content is slow and α leaves it be."""
     form = FactorsForm(request.GET)
     plain = (form.factors() if form.is_valid() else profiles.active_factors(depot)).plain()
-    side = until_changed(
+    side = until_records_change(
         depot,
-        ("plain tree", plain, get_language()),
+        ("plain tree", repr(plain), get_language()),
         lambda: _side(RepairTree(PathReport(depot, {}, plain))),
     )
     return render(request, "analysis/preview_side.html", {"side": side, "plain": True})

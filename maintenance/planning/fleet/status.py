@@ -2,15 +2,15 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from depots import mileage
 from depots.mileage import Odometer
 from depots.models import Depot, Locomotive, LocomotiveModel
+from depots.toolkit.cache import cache
 from maintenance.planning.fleet.fault_rates import dynamic_factors
 from maintenance.planning.fleet.history import History
 from maintenance.planning.fleet.models import DueSettings, Rule
@@ -19,9 +19,6 @@ from maintenance.scheduling.due import Status
 
 # A depot that starts mid-life has many unknown heavy repairs, which must not bury next week's work.
 URGENCY = {Status.OVERDUE: 0, Status.SOON: 1, Status.UNKNOWN: 2, Status.OK: 3}
-LOCOMOTIVES_REMEMBERED = 8192
-
-Assessor = Callable[[Sequence[due.Repair], due.Mileage | None], list[due.Due]]
 
 
 @dataclass(slots=True)
@@ -119,11 +116,9 @@ def standings(
     for rule in Rule.objects.filter(depot=depot).select_related("level"):
         rule.model = models[rule.model_id]
         rules[rule.model_id].append(rule)
-    assessors = {
-        key: _assessor(tuple(rule.limits() for rule in each), today, settings.soon_days)
-        for key, each in rules.items()
-    }
-
+    limits = {key: [rule.limits() for rule in each] for key, each in rules.items()}
+    # By locomotive: its last answer beside all that the answer rests on, so it is never stale.
+    assessed: dict[int, Any] = cache.remember((depot.pk, "dues"), dict)
     chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.active(depot)
     locomotives = list(chosen)
     meters = mileage.odometers(depot)
@@ -143,21 +138,11 @@ def standings(
             continue
         x = priority.basic_factor(locomotive.condition, locomotive.route, weights)
         z = factors.get(key, 0.5)
-        dues = remembered_dues(assessors[model.pk], tuple(repairs[key]), run)
+        facts = limits[model.pk], repairs[key], run, today, settings.soon_days
+        known, dues = assessed.get(key, (None, []))
+        if known != facts:
+            dues = due.assess(*facts)
+            assessed[key] = facts, dues
         standing.rules, standing.dues = rules[model.pk], dues
         standing.priorities = [priority.priority(x, each.share_used, z, weights) for each in dues]
     return fleet
-
-
-@lru_cache(maxsize=1024)
-def _assessor(rules: tuple[due.Rule, ...], today: dt.date, soon_days: int) -> Assessor:
-    """The same object for the same terms, which is far quicker to compare than the terms are."""
-    return partial(due.assess, rules, today=today, soon_days=soon_days)
-
-
-@lru_cache(maxsize=LOCOMOTIVES_REMEMBERED)
-def remembered_dues(
-    assessor: Assessor, repairs: tuple[due.Repair, ...], run: due.Mileage | None
-) -> tuple[due.Due, ...]:
-    """Keyed by all that the answer depends on, freshly read, so it cannot be out of date."""
-    return tuple(assessor(repairs, run))

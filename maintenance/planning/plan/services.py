@@ -51,7 +51,7 @@ def make_plan(
     step = _("Searching for the best days")
     answer = solve(question, seconds, lambda share: progress(0.05 + 0.9 * share, step))
 
-    with depot.writing():
+    with access.writing(Role.DISPATCHER):
         if _fixed(repairs_of(plan_of(depot))) != _fixed(last_plan):
             raise Refusal(_("Someone pinned or issued a repair meanwhile. Please plan again."))
         values = {
@@ -171,7 +171,7 @@ class Openings:
 def pin(access: Access, repair_id: int, start: dt.date) -> PlannedRepair:
     """Hold a repair to a day. Unpinned repairs in its way move when the plan is next solved."""
     depot = access.depot
-    with depot.writing():
+    with access.writing(Role.DISPATCHER):
         repair = _movable(access, repair_id)
         openings = Openings(depot, repair)
         if refusal := openings.refusal(start):
@@ -186,7 +186,7 @@ def pin(access: Access, repair_id: int, start: dt.date) -> PlannedRepair:
 
 
 def unpin(access: Access, repair_id: int) -> PlannedRepair:
-    with access.depot.writing():
+    with access.writing(Role.DISPATCHER):
         repair = _movable(access, repair_id)
         repair.pinned = False
         repair.save()
@@ -195,7 +195,6 @@ def unpin(access: Access, repair_id: int) -> PlannedRepair:
 
 
 def _movable(access: Access, repair_id: int) -> PlannedRepair:
-    access.require(Role.DISPATCHER)
     repair = PlannedRepair.objects.filter(plan__depot=access.depot, pk=repair_id).first()
     if repair is None:
         raise _replanned()
@@ -206,9 +205,8 @@ def _movable(access: Access, repair_id: int) -> PlannedRepair:
 
 def issue_orders(access: Access, repair_ids: Collection[int]) -> int:
     """Make work orders for those that have none, all or nothing. Returns how many it made."""
-    access.require(Role.DISPATCHER)
     depot = access.depot
-    with depot.writing():
+    with access.writing(Role.DISPATCHER):
         plan = plan_of(depot)
         repairs = repairs_of(plan)
         if plan is None or not set(repair_ids) <= {each.pk for each in repairs}:

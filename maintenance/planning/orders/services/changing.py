@@ -15,7 +15,7 @@ from django.utils.translation import gettext_noop
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Named
+from depots.models import Depot, Named, Role
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import (
     FINISHED_STATES,
@@ -55,7 +55,7 @@ def changing(
     access: Access, seen: WorkOrder, action: Action, task_ids: Collection[int] | None = None
 ) -> Iterator[Change]:
     """Check and record one step. With `task_ids`, only a change to those lines makes it stale."""
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         order = WorkOrder.objects.filter(depot=access.depot, pk=seen.pk).first()
         if order is None:
             raise PermissionDenied

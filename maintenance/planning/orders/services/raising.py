@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Component, Locomotive
+from depots.models import Component, Locomotive, Role
 from maintenance.planning.orders.models import TOKEN_LENGTH, Action, Kind, State, Task, WorkOrder
 from maintenance.planning.orders.services.changing import (
     changing,
@@ -39,7 +39,7 @@ def raise_order(
         "blocking": blocking,
         "token": token,
     }
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         check_names(access, locomotive, component)
         if token and (earlier := WorkOrder.objects.filter(**facts).first()):
             return earlier

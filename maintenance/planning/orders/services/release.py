@@ -21,8 +21,7 @@ def release_blockers(locomotive: Locomotive) -> OrderQuerySet:
 
 
 def release(access: Access, locomotive: Locomotive) -> None:
-    access.require(Role.DISPATCHER)
-    with access.depot.writing():
+    with access.writing(Role.DISPATCHER):
         stays = Stay.objects.filter(depot=access.depot, locomotive=locomotive, released_at=None)
         if not stays.exists():
             raise Refusal(_("This locomotive is not in the shop."))

@@ -28,8 +28,7 @@ def schedule_repair(
     access: Access, locomotive: Locomotive, level: Level, day: dt.date, description: str = ""
 ) -> WorkOrder:
     """Plan a repair with its rule's checklist. Asking twice for the same one makes one order."""
-    access.require(Role.DISPATCHER)
-    with access.depot.writing():
+    with access.writing(Role.DISPATCHER):
         check_names(access, locomotive, level)
         check_day_ahead(access, day)
         rule = Rule.objects.filter(model=locomotive.model_id, level=level).first()
@@ -65,7 +64,7 @@ def reschedule(access: Access, order: WorkOrder, day: dt.date) -> WorkOrder:
 
 def bring_in(access: Access, order: WorkOrder) -> WorkOrder:
     """Start the repair. The locomotive's deferred defects join its checklist."""
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         with changing(access, order, Action.BRING_IN) as change:
             order = change.order
             if other := flow.repair_in_shop(order.locomotive_id):

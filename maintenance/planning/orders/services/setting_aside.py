@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from depots.access import Access
 from depots.errors import Refusal
+from depots.models import Role
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, State, WorkOrder
 from maintenance.planning.orders.services import carrying
@@ -44,7 +45,7 @@ def watch(
 
 def defer(access: Access, order: WorkOrder, reason: str = "") -> WorkOrder:
     """Leave a defect to the next scheduled repair, which may be the one now in the shop."""
-    with access.depot.writing():
+    with access.writing(Role.STAFF):
         with changing(access, order, Action.DEFER) as change:
             defect, repair = change.order, None
             if defect.state == State.CARRIED:
