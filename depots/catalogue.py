@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -12,6 +11,7 @@ from depots.errors import Refusal
 from depots.mileage import runs_backward
 from depots.models import Locomotive, Named, Role, Subgroup, Team
 from depots.names import clean_name, name_key
+from depots.references import references
 
 
 def save_name(access: Access, item: Named) -> None:
@@ -83,7 +83,7 @@ def delete_name(access: Access, item: Named) -> None:
 def _is_in_use(item: Named) -> bool:
     return any(
         model._base_manager.filter(**{field: item}).exists()
-        for model, field in _references(item)
+        for model, field in references(type(item))
         if field != "merged_into"
     )
 
@@ -96,20 +96,10 @@ def _scope(item: Named) -> dict[str, Any]:
     return {"team": item.team} if isinstance(item, Subgroup) else {}
 
 
-def _references(item: Named) -> list[tuple[type[Model], str]]:
-    """Every foreign key to this kind of name, in any app."""
-    relations: Any = item._meta.get_fields(include_hidden=True)
-    return [
-        (relation.related_model, relation.field.name)
-        for relation in relations
-        if relation.auto_created and (relation.one_to_many or relation.one_to_one)
-    ]
-
-
 def _merge(source: Named, target: Named) -> None:
     if isinstance(source, Team):
         _merge_namesake_subgroups(source, target)
-    for model, field in _references(source):
+    for model, field in references(type(source)):
         model._base_manager.filter(**{field: source}).update(**{field: target})
     source.merged_into, source.is_active = target, False
     source.save()

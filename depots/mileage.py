@@ -67,8 +67,8 @@ def _value_lists(rows: Sequence[tuple[Any, ...]]) -> Iterator[tuple[str, list[An
     """SQL's VALUES lists with their parameters, each small enough for one statement."""
     for start in range(0, len(rows), ROWS_PER_QUERY):
         part = rows[start : start + ROWS_PER_QUERY]
-        marks = f"({','.join(['%s'] * len(part[0]))})"
-        yield f"VALUES {','.join([marks] * len(part))}", list(chain.from_iterable(part))
+        placeholders = f"({','.join(['%s'] * len(part[0]))})"
+        yield f"VALUES {','.join([placeholders] * len(part))}", list(chain.from_iterable(part))
 
 
 def query_with(columns: str, wanted: Sequence[tuple[Any, ...]], select: str) -> Iterator[Any]:

@@ -8,10 +8,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot, Locomotive, LocomotiveModel, Named, Subgroup
-from depots.toolkit.listing import NumberColumn
+from depots.toolkit.columns import MomentColumn, NumberColumn
+from depots.toolkit.listing import Table
 
 
-class NameTable(tables.Table):
+class NameTable(Table):
     name = tables.Column(
         order_by="key",
         linkify=lambda record: reverse(
@@ -43,7 +44,7 @@ def name_table(model: type[Named], names: Any) -> NameTable:
     return NameTable(names, extra_columns=extra.items(), sequence=("name", "...", "is_active"))
 
 
-class MemberTable(tables.Table):
+class MemberTable(Table):
     username = tables.Column(
         _("Username"),
         accessor="user__username",
@@ -52,19 +53,15 @@ class MemberTable(tables.Table):
     name = tables.Column(accessor="user__name")
     role = tables.Column()
     foreman_of = tables.Column()
-    last_login = tables.DateTimeColumn(
-        verbose_name=_("Last signed in"), accessor="user__last_login"
-    )
+    last_login = MomentColumn(verbose_name=_("Last signed in"), accessor="user__last_login")
 
     class Meta:
         order_by = "username"
         empty_text = _("Nobody has a role here yet. Add the dispatchers and the depot staff.")
 
 
-class AuditTable(tables.Table):
-    at = tables.DateTimeColumn(
-        verbose_name=_("When"), order_by="pk", attrs={"td": {"class": "text-nowrap"}}
-    )
+class AuditTable(Table):
+    at = MomentColumn(_("When"), order_by="pk")
     user = tables.Column(_("Who"), empty_values=(), order_by="user__username")
     action = tables.Column(_("Action"))
     subject = tables.Column(_("Subject"))
@@ -79,7 +76,7 @@ class AuditTable(tables.Table):
         return gettext(value)
 
 
-class DepotTable(tables.Table):
+class DepotTable(Table):
     name = tables.Column(linkify=lambda record: reverse("depots:settings", args=[record.pk]))
     time_zone = tables.Column()
 

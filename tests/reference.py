@@ -9,6 +9,7 @@ REFERENCE_DIR = Path(__file__).resolve().parents[2] / "shared"
 
 def reference_file(name):
     path = REFERENCE_DIR / name
-    if not path.exists():
-        pytest.skip(f"{name} is not beside this checkout")
+    if not REFERENCE_DIR.exists():
+        pytest.skip("The reference data is not beside this checkout")
+    assert path.exists(), f"The reference data lacks {name}"
     return path

@@ -40,7 +40,7 @@ def test_each_role_gets_what_it_may_and_no_more(pages, admin, client_of, role):
         elif page.method == "GET":
             assert status == 200, page
         else:
-            assert status < 500 and status != 403, page
+            assert status == 302, page
 
 
 def test_an_admin_of_another_depot_finds_nothing(pages, outsider, client_of):
@@ -55,7 +55,7 @@ def test_ids_from_this_depot_do_not_open_under_another(pages, paper, outsider, c
         response = ask(
             client, page._replace(url=page.url.replace(f"/d/{paper.pk}/", f"/d/{own.pk}/"))
         )
-        assert response.status_code < 500, page
+        assert response.status_code in (200, 302, 404), page
         text = response.getvalue().decode(errors="ignore")
         assert not any(name in text for name in ("柴分解", "DF4B-1001", "&lt;i&gt;x", ">North<")), (
             page
@@ -77,14 +77,11 @@ def test_pages_about_the_installation_are_for_its_admin(admin, client_of):
     assert root.get(reverse("installation")).status_code == 200
 
 
-def test_markup_in_names_stays_text_and_lists_export(pages, admin, client_of):
+def test_markup_in_names_stays_text(pages, admin, client_of):
     client = client_of(admin)
     for page in pages:
         if page.method == "GET" and "html" in (response := client.get(page.url))["Content-Type"]:
             assert "<i>x" not in response.text, page
-            if "export=csv" in response.text:
-                for file_format in ("csv", "xlsx"):
-                    assert client.get(page.url, {"export": file_format}).status_code == 200, page
 
 
 @pytest.mark.parametrize("language, width", [("en", 1366), ("zh-hans", 800)])

@@ -1,4 +1,4 @@
-from depots.models.activity import AuditEntry, Job
+from depots.models.activity import AuditEntry, Job, Submission
 from depots.models.catalogue import (
     Component,
     Grade,
@@ -28,6 +28,7 @@ __all__ = [
     "Reading",
     "Role",
     "Subgroup",
+    "Submission",
     "Team",
     "User",
 ]

@@ -40,3 +40,15 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Submission(models.Model):
+    """A form as it was sent, so that sending it again gets the first answer and writes nothing."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    location = models.TextField(blank=True)  # where it led; empty while it is being saved
+    messages = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.digest

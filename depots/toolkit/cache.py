@@ -44,7 +44,10 @@ class Cache:
         return value
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self.keep(key, lambda known: compute() if known is None else known)
+        def known_or_computed(known: T | None) -> T:
+            return compute() if known is None else known
+
+        return self.keep(key, known_or_computed)
 
     def clear(self) -> None:
         with self._lock:

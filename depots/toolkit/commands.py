@@ -16,15 +16,19 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 from depots.models import Depot
 from depots.names import clean_name, name_key, printable
+from depots.toolkit.dates import EARLIEST_DATE, LATEST_DATE, within_reason
 
 FIRST_DEPOT_NAME = "Depot"
 
 
 def iso_date(text: str) -> dt.date:
     try:
-        return dt.date.fromisoformat(text)
+        return within_reason(dt.date.fromisoformat(text))
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2026-09-01") from None
+        problem = (
+            f"{text!r} is not a date such as 2026-09-01, from {EARLIEST_DATE} to {LATEST_DATE}"
+        )
+        raise argparse.ArgumentTypeError(problem) from None
 
 
 def text_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:

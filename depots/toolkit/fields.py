@@ -7,17 +7,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Q
 from django.forms.utils import flatatt
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
 from django_bootstrap5.renderers import FieldRenderer
 
 from depots.errors import Refusal
 from depots.models import Depot, Named, Subgroup
+from depots.toolkit.dates import EARLIEST_DATE, LATEST_DATE
 
 MOST_OPTION_ELEMENTS = 200
+UNMATCHED = "?"  # pickers.js puts it before typed text that is no name
 
 
 class DayInput(forms.DateInput):
@@ -25,6 +29,11 @@ class DayInput(forms.DateInput):
 
     def __init__(self, attrs: dict[str, Any] | None = None) -> None:
         super().__init__(attrs, format="%Y-%m-%d")
+
+
+class DayField(forms.DateField):
+    widget = DayInput
+    default_validators = [MinValueValidator(EARLIEST_DATE), MaxValueValidator(LATEST_DATE)]
 
 
 class Picker(forms.Select):
@@ -39,6 +48,8 @@ class Picker(forms.Select):
             # Thousands of elements are slow to write and slower for the browser to read back.
             attributes["data-options"] = json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
             rows = [row for row in rows if str(row[0]) == str(value)]
+        if str(value).startswith(UNMATCHED):
+            rows.append((value, value.removeprefix(UNMATCHED), None))
         options = format_html_join(
             "",
             '<option value="{}" data-team="{}"{}>{}</option>',
@@ -59,6 +70,9 @@ class NameField(forms.ModelChoiceField):
     """Picks one of a depot's teams, components, locomotives and so on. Use in a `DepotForm`."""
 
     widget: Any = Picker
+    default_error_messages = {
+        "invalid_choice": _("This matches nothing. Choose from the list, or clear it.")
+    }
 
     def __init__(self, model: type[Named], *, inactive_too: bool = False, **kwargs: Any) -> None:
         kwargs.setdefault("label", model._meta.verbose_name)

@@ -1,35 +1,81 @@
-"""Lists that sort, page, print and export in the same way everywhere."""
+"""Lists that sort, page, print and export in the same way everywhere, from one set of rows."""
 
+import datetime as dt
+from collections.abc import Iterator
+from html import unescape
 from typing import Any
 
 import django_tables2 as tables
-from django.contrib.humanize.templatetags.humanize import intcomma
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
-from django.utils.html import format_html
+from django.utils.html import strip_tags
+from django.utils.safestring import SafeString
+from django_tables2.data import TableListData
+from django_tables2.utils import Accessor
 
+from depots.toolkit.columns import TypedColumn
 from depots.toolkit.spreadsheets import FORMATS, Sheet, download
 
-PER_PAGE = 50
-NUMERIC = {"cell": {"class": "number"}}
+# Print asks for this parameter, since a page of a list would pass for all of it on paper.
+ALL_ROWS = "all_rows"
+MOST_PRINTED = 5000
 
 
-class NumberColumn(tables.Column):
-    """Right-aligned, grouped on the page, a bare number in exports, and largest first."""
+class SortedRows(TableListData):
+    """Sorts by plain keys, with empty cells last in either direction."""
 
-    def __init__(self, *args: Any, decimals: int = 0, **kwargs: Any) -> None:
-        super().__init__(*args, **{"attrs": NUMERIC, "initial_sort_descending": True, **kwargs})
-        self.decimals = decimals
+    data: list[Any]
 
-    def render(self, value: float) -> str:
-        return f"{value:,.{self.decimals}f}"
+    def order_by(self, aliases: Any) -> None:
+        for alias in reversed(aliases):
+            for field in reversed(self.table.columns[alias.bare].order_by):
+                keyed = [(Accessor(field.bare).resolve(row, quiet=True), row) for row in self.data]
+                known = [pair for pair in keyed if pair[0] is not None]
+                known.sort(key=lambda pair: _sortable(pair[0]), reverse=field.is_descending)
+                self.data = [row for _key, row in known] + [r for key, r in keyed if key is None]
 
-    def value(self, value: float) -> float:
-        return value
+
+def _sortable(key: Any) -> Any:
+    return key if isinstance(key, int | float | tuple | dt.date) else str(key)
 
 
-def count_link(url: str, count: int) -> str:
-    return format_html('<a href="{}">{}</a>', url, intcomma(count))
+class Table(tables.Table):
+    per_page = 50
+    title: Any = ""  # of its export, where the page's own will not do
+    too_long_to_print = 0  # the limit, if all rows were asked for and they exceed it
+
+    def __init__(self, data: Any, *args: Any, **options: Any) -> None:
+        super().__init__(SortedRows(data) if isinstance(data, list) else data, *args, **options)
+        for bound in self.columns.iterall():
+            if isinstance(bound.column, TypedColumn) and not hasattr(self, f"value_{bound.name}"):
+                bound.value = bound.column.value
+
+    def sheet(self, title: str) -> Sheet:
+        """All its rows, in its order. A list with more to tell than its screen overrides this."""
+        columns = [each for each in self.columns.iterall() if not each.column.exclude_from_export]
+
+        def cells(row: Any) -> Iterator[Any]:
+            for bound in columns:
+                cell = row.get_cell_value(bound.name)
+                if isinstance(cell, SafeString):
+                    cell = unescape(strip_tags(cell)).strip()
+                yield bound.column.default if cell is None else cell
+
+        rows = [list(cells(row)) for row in self.rows]
+        return Sheet(title, [each.header for each in columns], rows)
+
+    def arrange(self, request: HttpRequest) -> None:
+        """Sort and page it as the URL says."""
+        self.request: Any = request
+        if order := request.GET.getlist(self.prefixed_order_by_field):
+            self.order_by = order
+        self.paginate(per_page=self.per_page)
+        if ALL_ROWS in request.GET:
+            if self.paginator.count > MOST_PRINTED:
+                self.too_long_to_print = MOST_PRINTED
+            else:
+                self.paginate(per_page=MOST_PRINTED)
+        self.page = self.paginator.get_page(request.GET.get(self.prefixed_page_field))
 
 
 def requested_format(request: HttpRequest, prefix: str = "") -> str | None:
@@ -37,35 +83,13 @@ def requested_format(request: HttpRequest, prefix: str = "") -> str | None:
     return file_format if file_format in FORMATS else None
 
 
-def arrange(request: HttpRequest, table: tables.Table, per_page: int = PER_PAGE) -> tables.Table:
-    """Sort and page `table` as the URL says."""
-    if order := request.GET.getlist(table.prefixed_order_by_field):
-        table.order_by = order
-    table.request = request
-    table.paginate(per_page=per_page)
-    table.page = table.paginator.get_page(request.GET.get(table.prefixed_page_field))
-    return table
-
-
-def export(request: HttpRequest, table: tables.Table, title: str) -> HttpResponseBase | None:
-    """The whole arranged table as a download, if the URL asks for one."""
-    file_format = requested_format(request, table.prefix)
-    if file_format is None:
-        return None
-    header, *rows = table.as_values()
-    return download(file_format, Sheet(title, header, rows))
-
-
-def render_list(
-    request: HttpRequest,
-    template: str,
-    table: tables.Table,
-    title: str,
-    context: dict[str, Any] | None = None,
-    per_page: int = PER_PAGE,
-) -> HttpResponseBase:
-    """A page with one list, which its template shows with `{% render_table table %}`."""
-    arrange(request, table, per_page)
-    return export(request, table, title) or render(
-        request, template, {"table": table, "title": title, **(context or {})}
-    )
+def render_lists(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponseBase:
+    """The page with each `Table` of its context arranged, or the export that the URL asks for."""
+    for table in context.values():
+        if isinstance(table, Table):
+            table.arrange(request)
+            file_format = requested_format(request, table.prefix)
+            # A refused filter shows its error, where an empty file would pass for the answer.
+            if file_format and not getattr(context.get("form"), "errors", None):
+                return download(file_format, table.sheet(str(table.title or context["title"])))
+    return render(request, template, context)

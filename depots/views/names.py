@@ -25,7 +25,7 @@ from depots.models import (
 from depots.names import name_key
 from depots.tables import name_table
 from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
-from depots.toolkit.listing import render_list
+from depots.toolkit.listing import render_lists
 
 KINDS: dict[Any, type[Named]] = {
     model._meta.model_name: model
@@ -62,12 +62,15 @@ def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBas
         "searchable": True,
         "kind": kind,
     }
-    return render_list(
+    return render_lists(
         request,
         "depots/settings_list.html",
-        name_table(model, names),
-        str(model._meta.verbose_name_plural),
-        context | settings_tabs(request),
+        {
+            "title": model._meta.verbose_name_plural,
+            "table": name_table(model, names),
+            **context,
+            **settings_tabs(request),
+        },
     )
 
 

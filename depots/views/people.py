@@ -12,7 +12,7 @@ from depots.forms import AccountForm, ExistingUserForm, NewUserForm, RoleForm
 from depots.models import Depot, Membership, Role
 from depots.tables import MemberTable
 from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
-from depots.toolkit.listing import render_list
+from depots.toolkit.listing import render_lists
 from depots.views.names import settings_tabs
 
 
@@ -20,7 +20,9 @@ from depots.views.names import settings_tabs
 def member_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     table = MemberTable(depot.memberships.select_related("user", "foreman_of"))
     context = {"add_url": reverse("depots:new_member", args=[depot.pk]), **settings_tabs(request)}
-    return render_list(request, "depots/settings_list.html", table, _("Users"), context)
+    return render_lists(
+        request, "depots/settings_list.html", {"title": _("Users"), "table": table, **context}
+    )
 
 
 @depot_view(Role.ADMIN)

@@ -16,7 +16,7 @@ from depots.forms import DepotSettingsForm, NewUserForm
 from depots.models import AuditEntry, Depot, Role
 from depots.tables import AuditTable, DepotTable
 from depots.toolkit.fields import refusals_shown_on
-from depots.toolkit.listing import render_list
+from depots.toolkit.listing import render_lists
 from depots.views.names import settings_tabs
 
 sign_in = LoginView.as_view(
@@ -60,8 +60,10 @@ def installation_page(request: DepotRequest) -> HttpResponseBase:
             installation.save_depot(Access(request.user, form.instance, Role.ADMIN))
             return redirect("depots:members", form.instance.pk)
     table = DepotTable(Depot.objects.all())
-    return render_list(
-        request, "depots/installation.html", table, _("Installation"), {"form": form}
+    return render_lists(
+        request,
+        "depots/installation.html",
+        {"title": _("Installation"), "table": table, "form": form},
     )
 
 
@@ -87,4 +89,6 @@ def audit_log(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         entries = entries.filter(subject__icontains=words) | entries.filter(user__username=words)
     table = AuditTable(entries.select_related("user"))
     context = {"searchable": True, **settings_tabs(request)}
-    return render_list(request, "depots/settings_list.html", table, _("Audit log"), context)
+    return render_lists(
+        request, "depots/settings_list.html", {"title": _("Audit log"), "table": table, **context}
+    )

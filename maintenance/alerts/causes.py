@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from depots.models import Depot, Locomotive
-from maintenance.alerts.models import Alert, Kind
+from maintenance.alerts.models import Alert, AlertKind
 from maintenance.alerts.repeats import repeats
 from maintenance.forecasts.rising import rising_paths
+from maintenance.planning.due.pressing import pressing_limits
 from maintenance.planning.fleet.status import Standing, standings
 from maintenance.planning.orders import figures
-from maintenance.planning.orders.pressing import pressing_limits
 from maintenance.planning.plan import capacity
 from maintenance.records.counts import names_of
 from maintenance.records.snapshot import snapshot_of
@@ -32,10 +32,12 @@ def find_causes(depot: Depot) -> list[Alert]:
         already[alert.kind][alert.cause] = alert
     found = [
         *_limits(depot, fleet),
-        *_rising_paths(depot, already[Kind.RISING]),
-        *_teams_over_capacity(depot, today, already[Kind.CAPACITY]),
-        *_repeat_faults(depot, today, [each.locomotive for each in fleet], already[Kind.REPEAT]),
-        *_stale_mileage(fleet, already[Kind.STALE]),
+        *_rising_paths(depot, already[AlertKind.RISING]),
+        *_teams_over_capacity(depot, today, already[AlertKind.CAPACITY]),
+        *_repeat_faults(
+            depot, today, [each.locomotive for each in fleet], already[AlertKind.REPEAT]
+        ),
+        *_stale_mileage(fleet, already[AlertKind.STALE]),
     ]
     for alert in found:
         alert.depot = depot
@@ -57,7 +59,7 @@ def _limits(depot: Depot, fleet: list[Standing]) -> Iterator[Alert]:
         item, due, passed = pressing.item, pressing.item.due, pressing.is_overdue
         expected = (due.expected_date or dt.date.max).toordinal()
         yield Alert(
-            kind=Kind.OVERDUE if passed else Kind.NEAR,
+            kind=AlertKind.OVERDUE if passed else AlertKind.NEAR,
             cause=_cause(item.locomotive.pk, item.rule.level_id),
             locomotive=item.locomotive,
             weight=round(item.priority.w or 0, 2) if passed else -expected,
@@ -77,7 +79,7 @@ def _rising_paths(depot: Depot, already: dict[str, Alert]) -> Iterator[Alert]:
     for path in rising_paths(depot, open_keys):
         rise = path.rise
         yield Alert(
-            kind=Kind.RISING,
+            kind=AlertKind.RISING,
             cause=",".join(f"{attribute}={pk or 0}" for attribute, pk in path.ids.items()),
             team_id=path.ids.get("team"),
             weight=round(rise.faults - rise.usual, 1),
@@ -105,7 +107,7 @@ def _repeat_faults(
     components = names_of("component", (repeat.component for repeat in found))
     for repeat in found:
         yield Alert(
-            kind=Kind.REPEAT,
+            kind=AlertKind.REPEAT,
             cause=_cause(repeat.locomotive, repeat.component),
             locomotive_id=repeat.locomotive,
             team_id=repeat.team,
@@ -128,7 +130,7 @@ def _stale_mileage(fleet: list[Standing], already: dict[str, Alert]) -> Iterator
     stale.sort(key=lambda pair: pair[0])
     if len(stale) >= (FLEET_STALE_UNTIL if WHOLE_FLEET in already else FLEET_STALE_FROM):
         yield Alert(
-            kind=Kind.STALE,
+            kind=AlertKind.STALE,
             cause=WHOLE_FLEET,
             stage=len(stale).bit_length(),
             evidence={
@@ -140,7 +142,7 @@ def _stale_mileage(fleet: list[Standing], already: dict[str, Alert]) -> Iterator
         return
     for day, locomotive in stale:
         yield Alert(
-            kind=Kind.STALE,
+            kind=AlertKind.STALE,
             cause=_cause(locomotive.pk),
             locomotive=locomotive,
             weight=-day.toordinal(),
@@ -170,7 +172,7 @@ def _teams_over_capacity(
         needed, available = faults + ordered[int(team)], daily_hours * working_days
         if needed > available * (CAPACITY_CLEARS_AT if team in already else 1):
             yield Alert(
-                kind=Kind.CAPACITY,
+                kind=AlertKind.CAPACITY,
                 cause=team,
                 team_id=int(team),
                 weight=round(needed - available),

@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 
 from depots.models import Depot, Role, User
 from maintenance.alerts.models import Alert
+from maintenance.alerts.wording import word
 
 MOST_LISTED = 30
 TIMEOUT_SECONDS = 20
@@ -48,7 +49,7 @@ def _message(depot: Depot, alerts: list[Alert], addresses: list[str]) -> EmailMe
         subject = ngettext(
             "%(depot)s: %(count)d new alert", "%(depot)s: %(count)d new alerts", len(alerts)
         ) % {"depot": " ".join(depot.name.split()), "count": len(alerts)}
-        wordings = (alert.wording for alert in alerts[:MOST_LISTED])
+        wordings = map(word, alerts[:MOST_LISTED])
         paragraphs = [f"{each.title}\n{each.evidence}" for each in wordings]
         if len(alerts) > MOST_LISTED:
             paragraphs.append(_("…and %d more.") % (len(alerts) - MOST_LISTED))

@@ -1,17 +1,11 @@
-from functools import cached_property
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from depots.models import Depot, Locomotive, Team, User
 
-if TYPE_CHECKING:
-    from maintenance.alerts.wording import Wording
 
-
-class Kind(models.IntegerChoices):
+class AlertKind(models.IntegerChoices):
     """The most pressing first."""
 
     OVERDUE = 1, pgettext_lazy("alert", "Overdue")
@@ -32,7 +26,7 @@ class AlertQuerySet(models.QuerySet["Alert"]):
 
 class Alert(models.Model):
     depot = models.ForeignKey(Depot, models.PROTECT, related_name="+", db_index=False)
-    kind = models.PositiveSmallIntegerField(_("Kind"), choices=Kind)
+    kind = models.PositiveSmallIntegerField(_("Kind"), choices=AlertKind)
     # What it is about, within its kind: ids, such as a locomotive's and a component's.
     cause = models.CharField(max_length=200)
     locomotive = models.ForeignKey(Locomotive, models.PROTECT, null=True, related_name="+")
@@ -64,17 +58,11 @@ class Alert(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.wording.title
+        return f"{self.get_kind_display()} {self.cause}"
 
     @property
     def is_new(self) -> bool:
         return self.cleared_at is None and self.acknowledged_at is None
-
-    @cached_property
-    def wording(self) -> "Wording":
-        from maintenance.alerts.wording import word
-
-        return word(self)
 
 
 class AlertCheck(models.Model):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from maintenance.mining.ordinals import moments, rows_between
+from maintenance.mining.ordinals import rows_between
+from maintenance.mining.repeats import REPEAT_DAYS, fault_days
 from maintenance.records.snapshot import Snapshot
 
-WINDOW_DAYS = 30
 USUAL_DAYS = 365
-# A repeat is news if fewer than this share of the component's faults come as thickly...
+# A repeat is news if fewer than this share of the component's faults repeat as often...
 MOST_CHANCE = 0.1
 # ...and in a large fleet, if chance would leave only about this many such alerts open.
 OPEN_BY_CHANCE = 10
@@ -36,10 +36,7 @@ def repeats(
     fleet: Collection[int],
     already: Collection[tuple[int | None, int]] = (),
 ) -> list[Repeat]:
-    """`already` has the (locomotive, component) of open alerts, which stay while they repeat.
-
-    Faults on one day count once: they are usually several lines of one repair.
-    """
+    """`already` has the (locomotive, component) of open alerts, which stay while they repeat."""
     now = today.toordinal()
     year = rows_between(snapshot.of_faults("day"), today - dt.timedelta(USUAL_DAYS), today)
     named = snapshot.of_faults("component")[year] > 0
@@ -49,17 +46,10 @@ def repeats(
         snapshot.of_faults(name)[year][named].astype(np.int64)
         for name in ("day", "locomotive", "component", "team")
     )
-    pairs = locomotive * (component.max() + 1) + component
-    events, rows = np.unique(moments(pairs, day), return_index=True)
-    day, locomotive, component, team, pairs = (
-        column[rows] for column in (day, locomotive, component, team, pairs)
-    )
-    window_start = np.searchsorted(events, events - WINDOW_DAYS)
-    earlier = np.arange(len(events)) - window_start
-
-    ends = np.append(pairs[1:] != pairs[:-1], True)
-    pair = np.cumsum(ends) - ends
-    latest = np.flatnonzero(ends & (day >= now - WINDOW_DAYS) & np.isin(locomotive, list(fleet)))
+    rows, pair, earlier = fault_days(locomotive, component, day)
+    day, locomotive, component, team = (each[rows] for each in (day, locomotive, component, team))
+    ends = np.append(pair[1:] != pair[:-1], True)
+    latest = np.flatnonzero(ends & (day >= now - REPEAT_DAYS) & np.isin(locomotive, list(fleet)))
     limit = min(MOST_CHANCE, OPEN_BY_CHANCE / max(len(latest), 1))
     latest = latest[earlier[latest] > 0]
 
@@ -77,7 +67,7 @@ def repeats(
             int(locomotive[row]),
             int(component[row]),
             int(team[row]) or None,
-            dt.date.fromordinal(day[window_start[row]]),
+            dt.date.fromordinal(day[row - earlier[row]]),
             dt.date.fromordinal(day[row]),
             int(earlier[row]) + 1,
             chance,

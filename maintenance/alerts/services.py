@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
@@ -11,11 +12,14 @@ from depots.access import Access
 from depots.models import Depot, Role
 from maintenance.alerts.causes import find_causes
 from maintenance.alerts.models import Alert, AlertCheck
+from maintenance.alerts.wording import word
 
 # A cause that is back this soon is the same trouble: its alert reopens, acknowledged as it was.
 SAME_TROUBLE = dt.timedelta(days=7)
 # A check is repeated this often even if nothing changed, which shows that a server is watching.
 CHECK_LASTS = dt.timedelta(minutes=5)
+# Past this, no watcher can be running, and the page asks for a check itself.
+UNWATCHED = 2 * CHECK_LASTS
 _KEPT_CURRENT = ("locomotive_id", "team_id", "evidence", "weight")
 
 
@@ -80,8 +84,15 @@ def acknowledge(access: Access, alert_ids: Collection[int]) -> int:
     depot = access.depot
     with depot.writing():
         alerts = Alert.objects.new().filter(depot=depot, pk__in=alert_ids)
-        titles = [str(alert) for alert in alerts]
+        titles = [word(alert).title for alert in alerts]
         if titles:
             alerts.update(acknowledged_at=timezone.now(), acknowledged_by=access.user)
             access.audit(gettext_noop("Acknowledged alerts"), "; ".join(titles))
     return len(titles)
+
+
+def check_context(depot: Depot) -> dict[str, Any]:
+    """For alerts/check.html."""
+    check = last_check(depot)
+    at: dt.datetime | None = check.at if check else None
+    return {"checked_at": at, "unwatched": at is None or timezone.now() - at > UNWATCHED}

@@ -8,11 +8,16 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from depots.models import Depot
-from maintenance.alerts.models import Alert, Kind
+from maintenance.alerts.models import Alert, AlertKind
 from maintenance.planning.fleet.wording import limit_text
 from maintenance.records.selection import records_url
 
-TONES = {Kind.OVERDUE: "bad", Kind.RISING: "bad", Kind.NEAR: "info", Kind.STALE: "info"}
+TONES = {
+    AlertKind.OVERDUE: "bad",
+    AlertKind.RISING: "bad",
+    AlertKind.NEAR: "info",
+    AlertKind.STALE: "info",
+}
 Facts = dict[str, Any]
 
 
@@ -26,7 +31,7 @@ class Wording(NamedTuple):
 
 
 def word(alert: Alert) -> Wording:
-    kind = Kind(alert.kind)
+    kind = AlertKind(alert.kind)
     return _WORDERS[kind](alert, alert.evidence)._replace(tone=TONES.get(kind, "warn"))
 
 
@@ -34,7 +39,7 @@ def as_json(alert: Alert) -> dict[str, Any]:
     wording = word(alert)
     return {
         "id": alert.pk,
-        "kind": Kind(alert.kind).name.lower(),
+        "kind": AlertKind(alert.kind).name.lower(),
         "title": wording.title,
         "text": wording.evidence,
         "evidence": alert.evidence,
@@ -50,7 +55,7 @@ def _url(alert: Alert, name: str, **query: Any) -> str:
 
 
 def _limit(alert: Alert, facts: Facts) -> Wording:
-    overdue = alert.kind == Kind.OVERDUE
+    overdue = alert.kind == AlertKind.OVERDUE
     evidence = limit_text(facts["km_left"], facts["days_left"], overdue=overdue)
     if overdue:
         title = _("%(locomotive)s is overdue for %(level)s")
@@ -136,11 +141,11 @@ def _capacity(alert: Alert, facts: Facts) -> Wording:
     )
 
 
-_WORDERS: dict[Kind, Callable[[Alert, Facts], Wording]] = {
-    Kind.OVERDUE: _limit,
-    Kind.NEAR: _limit,
-    Kind.RISING: _rising,
-    Kind.REPEAT: _repeat,
-    Kind.STALE: _stale,
-    Kind.CAPACITY: _capacity,
+_WORDERS: dict[AlertKind, Callable[[Alert, Facts], Wording]] = {
+    AlertKind.OVERDUE: _limit,
+    AlertKind.NEAR: _limit,
+    AlertKind.RISING: _rising,
+    AlertKind.REPEAT: _repeat,
+    AlertKind.STALE: _stale,
+    AlertKind.CAPACITY: _capacity,
 }

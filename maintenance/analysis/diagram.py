@@ -17,11 +17,12 @@ from django.utils.translation import ngettext
 from numpy.typing import NDArray
 
 from depots.names import printable
+from depots.toolkit.charts import fitted
 from maintenance.mining.tree import Nodes
 
 BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW, MARGIN = 196, 42, 262, 48, 8
 WIDEST_LINK = 26
-LABEL_CELLS = 25  # Latin letters that fit in a box; a Chinese character takes two
+LABEL_CELLS = 25  # Latin letters that fit in a box
 FIRST_SHOWN = 10
 SHOWN_PER_CLICK = 20
 MOST_BOXES = 3000
@@ -56,12 +57,7 @@ class Box:
 
     @property
     def label(self) -> str:
-        text, cells = printable(self.caption.title), 0
-        for end, char in enumerate(text):
-            cells += 2 if char >= "\u2e80" else 1.25 if char.isupper() else 1  # type: ignore[assignment]
-            if cells > LABEL_CELLS - 2 * self.highlighted:
-                return text[: end - 1] + "…"
-        return text
+        return fitted(self.caption.title, LABEL_CELLS - 2 * self.highlighted)
 
     @property
     def full_title(self) -> str:

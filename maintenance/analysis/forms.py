@@ -86,10 +86,13 @@ class PathFilter(SelectionForm):
 
     def __init__(self, data: Any, *, depot: Depot) -> None:
         self.profile = active_factors(depot)
-        data = data.copy()
-        data.setdefault("threshold", str(self.profile.threshold))
-        data.setdefault("basis", self.profile.basis.value)
         super().__init__(data, depot=depot)
+        # Only shown, never sent: an address that held them would not follow the profile.
+        self.fields["threshold"].widget.attrs["placeholder"] = self.profile.threshold
+        basis: Any = self.fields["basis"]
+        others = [choice for choice in basis.choices if choice[0] != self.profile.basis]
+        asked = [choice for choice in basis.choices if choice[0] == data.get("basis")]
+        basis.choices = dict([("", BASES[self.profile.basis]), *others, *asked])
 
     def factors(self) -> Factors:
         data = self.cleaned_data

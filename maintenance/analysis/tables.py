@@ -9,7 +9,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NUMERIC, NumberColumn, count_link
+from depots.toolkit.charts import share_bar
+from depots.toolkit.columns import NUMERIC, MomentColumn, NumberColumn, count_link, tag
+from depots.toolkit.listing import Table
 from depots.toolkit.spreadsheets import Sheet
 from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.profiles import label
@@ -53,6 +55,12 @@ def _contents_text(path: RepairPath) -> str:
     return "; ".join(f"{name} ({count})" for name, count in path.contents)
 
 
+def trend_words(report: PathReport, path: RepairPath) -> str:
+    if not (report.period and report.period.trend_days and path.recent + path.earlier):
+        return ""
+    return {1: gettext("▲ Rising"), 0: gettext("Steady"), -1: gettext("▼ Falling")}[path.trend]
+
+
 def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> Sheet:
     """One column for each step and figure, so that Excel can filter and add them up."""
     header = [
@@ -62,6 +70,7 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
         *(_("Frequency"), _("Compared with"), _("Recent faults"), _("Faults in the period before")),
         *(_("Usual repair contents"), _("Rule")),
     ]
+    marks = [_("Trend"), _("Frequent")]
     forecast = [_("Expected in 30 days")] if paths and paths[0].expected is not None else []
     rows = (
         [
@@ -71,21 +80,35 @@ def paths_sheet(report: PathReport, paths: Sequence[RepairPath], title: str) -> 
             *(path.frequency, denominator_words(report, path), path.recent, path.earlier),
             *(_contents_text(path), rule_text(path)),
             *[path.expected] * len(forecast),
+            *(trend_words(report, path), _("Frequent") if path.frequent else ""),
         ]
         for path in paths
     )
-    return Sheet(title, header + forecast, rows)
+    return Sheet(title, header + forecast + marks, list(rows))
 
 
-class _PathRows(tables.Table):
+class _PathRows(Table):
+    per_page = 20
+
     rank = tables.Column(verbose_name="#", attrs=NUMERIC)
     faults = NumberColumn(_("Faults"))
     records = NumberColumn(RECORD_COUNT)
     frequency = NumberColumn(_("Frequency"))
 
-    def __init__(self, report: PathReport, paths: Sequence[RepairPath], **kwargs: Any) -> None:
+    def __init__(self, report: PathReport, paths: list[RepairPath], **kwargs: Any) -> None:
         super().__init__(paths, **kwargs)
         self.report = report
+
+    @property
+    def paginated_rows(self) -> Any:
+        rows = super().paginated_rows
+        self.report.add_details([row.record for row in rows])
+        return rows
+
+    def sheet(self, title: str) -> Sheet:
+        paths = list(self.data)
+        self.report.add_details(paths, most_contents=10)
+        return paths_sheet(self.report, paths, title)
 
     def url(self, path: RepairPath, **more: Any) -> str:
         return records_url(self.report.depot, {**self.report.selection, **path.ids, **more})
@@ -118,10 +141,9 @@ class PathTable(_PathRows):
             for name in record.steps.values()
         ]
         return format_html(
-            '<strong>{}</strong><svg class="bar" aria-hidden="true">'
-            '<rect width="{}%" height="100%" rx="3"/></svg>',
+            "<strong>{}</strong>{}",
             format_html_join(ARROW, '<span class="{}">{}</span>', steps) or _("All records"),
-            f"{100 * record.faults / self.report.ranked.faults[0]:.1f}",
+            share_bar(record.faults / self.report.ranked.faults[0]),
         )
 
     def render_rate(self, record: RepairPath) -> str:
@@ -129,18 +151,12 @@ class PathTable(_PathRows):
         return format_html("{}<small>{}</small>", f"{record.rate:.0%}", f"{low:.0%}–{high:.0%}")
 
     def render_trend(self, record: RepairPath) -> str:
-        period = self.report.period
-        if period is None or not period.trend_days or not record.recent + record.earlier:
+        period, words = self.report.period, trend_words(self.report, record)
+        if period is None or not words:
             return "—"
-        style, words = {
-            1: ("tag-bad", gettext("▲ Rising")),
-            0: ("", gettext("Steady")),
-            -1: ("tag-good", gettext("▼ Falling")),
-        }[record.trend]
         return format_html(
-            '<span class="tag {}">{}</span><small>{} → {}</small>',
-            style,
-            words,
+            "{}<small>{} → {}</small>",
+            tag(words, {1: "bad", 0: "", -1: "good"}[record.trend]),
             count_link(self.url(record, fault=True, **period.trend_window(1)), record.earlier),
             count_link(self.url(record, fault=True, **period.trend_window(0)), record.recent),
         )
@@ -168,15 +184,17 @@ class RuleTable(_PathRows):
         return rule_text(record)
 
     def render_frequent(self, value: bool) -> str:
-        return format_html('<span class="tag tag-warn">★ {}</span>', _("Frequent")) if value else ""
+        return tag(f"★ {_('Frequent')}", "warn") if value else ""
 
 
-class ProfileTable(tables.Table):
+class ProfileTable(Table):
+    per_page = 10
+
     version = NumberColumn(_("Version"))
     note = tables.Column(_("Note"))
     factors = tables.Column(_("Factors"), accessor="version", orderable=False)
     author = tables.Column(_("Author"), order_by="author__username")
-    saved_at = tables.DateTimeColumn(verbose_name=_("Saved"))
+    saved_at = MomentColumn(verbose_name=_("Saved"))
     is_active = tables.TemplateColumn(
         template_name="analysis/profile_actions.html", verbose_name=_("Active")
     )

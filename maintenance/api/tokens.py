@@ -21,7 +21,7 @@ def issue_token(access: Access, name: str, *, may_write: bool) -> str:
     with access.writing(Role.STAFF):
         Token.objects.create(
             depot=access.depot,
-            user=access.user,
+            user=access.person,
             name=name,
             may_write=may_write,
             digest=digest(secret),

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
-from depots.toolkit.listing import render_list
+from depots.toolkit.columns import MomentColumn
+from depots.toolkit.listing import Table, render_lists
 from maintenance.api.models import Token
 from maintenance.api.tokens import issue_token, revocable_tokens, revoke_token
 
@@ -21,32 +22,40 @@ class TokenForm(forms.ModelForm):
         fields = ["name", "may_write"]
 
 
-class TokenTable(tables.Table):
+class TokenTable(Table):
     name = tables.Column()
     user = tables.Column()
-    may_write = tables.BooleanColumn()
-    created_at = tables.DateTimeColumn()
+    may_write = tables.Column()
+    created_at = MomentColumn()
     revoke = tables.TemplateColumn(
         template_name="api/revoke.html",
         verbose_name=_("Action"),
         orderable=False,
         exclude_from_export=True,
+        attrs={"cell": {"class": "d-print-none"}},
     )
 
     class Meta:
         order_by = "-created_at"
         empty_text = _("No program has access yet.")
 
+    def render_may_write(self, value: bool) -> str:
+        return str(_("Yes") if value else _("No"))
+
 
 @depot_view(Role.STAFF)
 @never_cache
 def tokens(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    form, secret = TokenForm(request.POST or None), ""
+    form = TokenForm(request.POST or None)
     if form.is_valid():
-        form, secret = TokenForm(), issue_token(request.access, **form.cleaned_data)
+        # The session carries it to the next page, which shows it once.
+        request.session["new_token"] = issue_token(request.access, **form.cleaned_data)
+        return redirect("tokens:list", depot.pk)
     table = TokenTable(revocable_tokens(request.access).select_related("user"))
-    context = {"form": form, "secret": secret}
-    return render_list(request, "api/tokens.html", table, str(_("API tokens")), context)
+    context = {"form": form, "secret": request.session.pop("new_token", "")}
+    return render_lists(
+        request, "api/tokens.html", {"title": _("API tokens"), "table": table, **context}
+    )
 
 
 @depot_view(Role.STAFF)

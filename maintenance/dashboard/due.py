@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from depots.models import Depot
 from depots.toolkit.cache import until_work_changes
+from maintenance.planning.due.pressing import pressing_limits
 from maintenance.planning.fleet.status import standings
 from maintenance.planning.fleet.wording import limit_text, status_tag
 from maintenance.planning.orders.models import WorkOrder
-from maintenance.planning.orders.pressing import pressing_limits
 from maintenance.scheduling.due import Due, Status
 
 MOST_SHOWN = 5

@@ -1,28 +1,28 @@
 """One locomotive: its limits, open defects, repeat faults and history."""
 
 import datetime as dt
-from collections import defaultdict
-from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from django import forms
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
 from depots.mileage import MAX_KM
 from depots.models import Component, Depot, Locomotive, Role
-from depots.toolkit.listing import arrange, export
+from depots.toolkit.listing import render_lists
+from maintenance.mining.repeats import REPEAT_DAYS, fault_days
+from maintenance.planning.due.tables import LimitTable
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import Standing, standing_of
-from maintenance.planning.fleet.tables import LimitTable
 from maintenance.planning.orders.figures import open_orders
+from maintenance.records.columns import read_columns
 from maintenance.records.selection import records_url, select
 from maintenance.records.tables import RecordTable
 from maintenance.scheduling.trips import Trip, Verdict, check_trip
 
-REPEAT_DAYS = 30
 LOOK_BACK_DAYS = 365
 REPEATS_SHOWN = 8
 RECORDS_PER_PAGE = 15
@@ -45,17 +45,17 @@ class Repeat(NamedTuple):
 
 
 def repeat_faults(locomotive: Locomotive, since: dt.date) -> list[Repeat]:
-    """Components that failed again within REPEAT_DAYS. Two faults on one day are one visit."""
     depot, chosen = locomotive.depot, {"locomotive": locomotive.pk, "fault": True, "from": since}
-    days = defaultdict(list)
-    for key, day in select(depot, chosen).values_list("component", "date"):
-        days[key].append(day)
+    faults = read_columns(select(depot, chosen).exclude(component=None), component="component")
+    component, day = faults["component"], faults["day"]
+    rows, _pair, earlier = fault_days(np.zeros_like(day), component, day)
+    repeats = rows[earlier > 0]
     found = []
-    for component in Component.objects.of(depot).filter(pk__in=days.keys() - {None}):
-        own = sorted(days[component.pk])
-        if again := [b for a, b in pairwise(own) if 0 < (b - a).days <= REPEAT_DAYS]:
-            url = records_url(depot, chosen | {"component": component.pk})
-            found.append(Repeat(component, len(again), len(own), again[-1], url))
+    for each in Component.objects.filter(pk__in=set(component[repeats].tolist())):
+        again = day[repeats[component[repeats] == each.pk]]
+        count, latest = int((component == each.pk).sum()), dt.date.fromordinal(again[-1])
+        url = records_url(depot, chosen | {"component": each.pk})
+        found.append(Repeat(each, len(again), count, latest, url))
     return sorted(found, key=lambda each: (each.repeats, each.latest), reverse=True)
 
 
@@ -75,10 +75,8 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
     if locomotive.merged_into_id:
         return redirect("dashboard:locomotive", depot.pk, locomotive.merged_into_id)
     own: dict[str, Any] = {"locomotive": pk}
-    records = RecordTable(select(depot, own), voided=False)
-    records.exclude = ("locomotive", "ticket")
-    if response := export(request, arrange(request, records, RECORDS_PER_PAGE), locomotive.name):
-        return response
+    records = RecordTable(select(depot, own), voided=False, exclude=("locomotive", "ticket"))
+    records.per_page = RECORDS_PER_PAGE
     today = depot.today()
     since = today - dt.timedelta(LOOK_BACK_DAYS)
     recent_faults = own | {"fault": True, "from": since}
@@ -91,7 +89,7 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "title": locomotive.name,
         "locomotive": standing.locomotive,
         "standing": standing,
-        "limits": LimitTable(standing.items, request.access),
+        "limits": LimitTable(standing.items, request.access, prefix="limits-"),
         "settings": DueSettings.of(depot),
         "form": form,
         "trip": _answer(form, standing, today, bool(blocking)),
@@ -104,4 +102,4 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "repairs": repairs[:REPAIRS_SHOWN],
         "records": records,
     }
-    return render(request, "dashboard/locomotive.html", context)
+    return render_lists(request, "dashboard/locomotive.html", context)

@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 
 from depots.access import Access, DepotRequest, depot_view
 from depots.models import Depot, Locomotive, Membership, Reading, Role
-from maintenance.alerts.models import Alert, Kind
-from maintenance.alerts.views import check_context
+from depots.toolkit.charts import share_bar
+from maintenance.alerts.models import Alert, AlertKind
+from maintenance.alerts.services import check_context
+from maintenance.alerts.wording import word
 from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import active_factors
 from maintenance.analysis.tables import step_names
@@ -64,7 +66,7 @@ def home(request: DepotRequest, depot: Depot) -> HttpResponse:
 def _alerts(access: Access) -> dict[str, Any]:
     """The heaviest few of each kind. Limits are left to the list of what is due."""
     new = Alert.objects.new().filter(depot=access.depot)
-    shown = new.exclude(kind__in=[Kind.OVERDUE, Kind.NEAR])
+    shown = new.exclude(kind__in=[AlertKind.OVERDUE, AlertKind.NEAR])
     if access.foreman_of_id and not access.is_dispatcher:
         shown = shown.filter(Q(team=access.foreman_of_id) | Q(team=None))
     places: Counter[int] = Counter()
@@ -73,7 +75,10 @@ def _alerts(access: Access) -> dict[str, Any]:
         places[kind] += 1
         ranked.append((places[kind], kind, pk))
     chosen = [pk for *_place, pk in sorted(ranked)[:MOST_ALERTS]]
-    return {"alerts": list(Alert.objects.filter(pk__in=chosen)), "new_alerts": new.count()}
+    return {
+        "alerts": [(each, word(each)) for each in Alert.objects.filter(pk__in=chosen)],
+        "new_alerts": new.count(),
+    }
 
 
 def _top_paths(depot: Depot, team: int | None) -> list[dict[str, Any]]:
@@ -84,7 +89,7 @@ def _top_paths(depot: Depot, team: int | None) -> list[dict[str, Any]]:
             "steps": step_names(path),
             "faults": path.faults,
             "url": records_url(depot, {**selection, **path.ids, "fault": True}),
-            "width": f"{100 * path.faults / paths[0].faults:.1f}",
+            "bar": share_bar(path.faults / paths[0].faults),
         }
         for path in paths
     ]

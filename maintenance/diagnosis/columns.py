@@ -46,7 +46,7 @@ _CLASS_HEADERS = {
 }
 
 
-class Kind(TextChoices):
+class ColumnKind(TextChoices):
     NUMBER = "number", gettext_lazy("Number")
     CATEGORY = "category", gettext_lazy("Category")
     IGNORED = "ignored", gettext_lazy("Ignored")
@@ -78,7 +78,7 @@ def survey(table: tabular.Table) -> list[Guess]:
     if len(table.columns) > MOST_COLUMNS:
         raise Refusal(_("The table has more than %d columns.") % MOST_COLUMNS)
     guesses = [_guess(column, spot_counters=True) for column in table.columns]
-    if sum(guess.kind != Kind.IGNORED for guess in guesses) < 2:
+    if sum(guess.kind != ColumnKind.IGNORED for guess in guesses) < 2:
         # With nothing else beside the class, 1, 2, 3 and so on must be the reading itself.
         return [_guess(column, spot_counters=False) for column in table.columns]
     return guesses
@@ -92,7 +92,7 @@ def likely_target(guesses: Sequence[Guess]) -> int:
     fitting = [
         place
         for place, guess in enumerate(guesses)
-        if guess.kind != Kind.IGNORED and guess.distinct <= MOST_CLASSES
+        if guess.kind != ColumnKind.IGNORED and guess.distinct <= MOST_CLASSES
     ]
     return fitting[-1] if fitting else len(guesses) - 1
 
@@ -127,7 +127,9 @@ def _guess(column: tabular.Column, spot_counters: bool) -> Guess:
         or (numbers is None and distinct > max(MANY_VALUES, filled / 2))
     ):
         why = Why.IDENTIFIER
-    kind = Kind.IGNORED if why else Kind.CATEGORY if numbers is None else Kind.NUMBER
+    kind = (
+        ColumnKind.IGNORED if why else ColumnKind.CATEGORY if numbers is None else ColumnKind.NUMBER
+    )
     return Guess(column.header, kind, why, distinct, rows - filled, samples)
 
 
@@ -152,7 +154,7 @@ def decision_table(
     columns = [
         _read(table, column, kind)
         for place, (column, kind) in enumerate(zip(table.columns, kinds, strict=True))
-        if place != target and kind != Kind.IGNORED
+        if place != target and kind != ColumnKind.IGNORED
     ]
     if not columns:
         raise Refusal(
@@ -166,7 +168,7 @@ def decision_table(
 
 
 def _read(table: tabular.Table, column: tabular.Column, kind: str) -> Column:
-    if kind == Kind.CATEGORY:
+    if kind == ColumnKind.CATEGORY:
         return read_categories(column)
     numbers = read_numbers(column)
     try:

@@ -9,7 +9,7 @@ from depots.models import Component, Locomotive
 from depots.names import CONTENT_LENGTH, NAME_LENGTH
 from depots.toolkit.fields import DepotForm, NameField
 from maintenance.diagnosis.cells import read_numbers, text_column
-from maintenance.diagnosis.columns import Guess, Kind, Why, likely_target
+from maintenance.diagnosis.columns import ColumnKind, Guess, Why, likely_target
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan
 from maintenance.diagnosis.wording import METHODS, SCHEMES, value_text
 from maintenance.imports.uploads import TableFileField
@@ -59,7 +59,7 @@ class TrainingForm(DepotForm):
         for place, guess in enumerate(guesses):
             attrs = {"class": "form-select form-select-sm", "aria-label": guess.name}
             self.fields[f"kind{place}"] = forms.ChoiceField(
-                choices=Kind, initial=guess.kind, widget=forms.Select(attrs)
+                choices=ColumnKind, initial=guess.kind, widget=forms.Select(attrs)
             )
 
     def columns(self) -> Iterator[tuple[Guess, Any, forms.BoundField]]:

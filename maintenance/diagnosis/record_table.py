@@ -10,7 +10,7 @@ from depots.errors import Refusal
 from depots.models import Depot, Locomotive
 from maintenance import tabular
 from maintenance.diagnosis.cells import text_column
-from maintenance.diagnosis.columns import Guess, Kind, Why, survey
+from maintenance.diagnosis.columns import ColumnKind, Guess, Why, survey
 from maintenance.imports import bulk
 from maintenance.records.selection import DIMENSIONS, select
 
@@ -49,5 +49,5 @@ def survey_records(table: tabular.Table) -> Sequence[Guess]:
     for key, guess in zip(KEYS, guesses, strict=False):
         if guess.why not in (Why.EMPTY, Why.CONSTANT):
             guess.why = left_out.get(key, "")
-            guess.kind = Kind.IGNORED if guess.why else Kind.CATEGORY
+            guess.kind = ColumnKind.IGNORED if guess.why else ColumnKind.CATEGORY
     return guesses

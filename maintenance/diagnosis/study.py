@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance import tabular
-from maintenance.diagnosis.columns import Guess, Kind, decision_table
+from maintenance.diagnosis.columns import ColumnKind, Guess, decision_table
 from maintenance.mining.classifier import Classifier
 from maintenance.mining.decision_table import DecisionTable
 from maintenance.mining.evaluation import Evaluation, Scheme, evaluate
@@ -28,7 +28,7 @@ class Plan:
     """The user's choices."""
 
     target: int  # the class column's position
-    kinds: Sequence[str]  # a Kind for every column
+    kinds: Sequence[str]  # a ColumnKind for every column
     recipe: Recipe = field(default_factory=Recipe)
     scheme: Scheme | None = Scheme.CROSS_VALIDATION
 
@@ -71,7 +71,7 @@ def run_study(
         "ignored": [
             {"name": guess.name, "why": str(guess.why)}
             for place, guess in enumerate(guesses)
-            if plan.kinds[place] == Kind.IGNORED and place != plan.target
+            if plan.kinds[place] == ColumnKind.IGNORED and place != plan.target
         ],
         "classes": [
             {"name": name, "rows": int(tree.counts[0, label]), "rules": int(rules[label])}
@@ -100,7 +100,7 @@ def _reduction(training: Training) -> dict[str, Any]:
         "columns": [
             {
                 "name": scale.name,
-                "kind": (Kind.NUMBER if scale.is_number else Kind.CATEGORY).value,
+                "kind": (ColumnKind.NUMBER if scale.is_number else ColumnKind.CATEGORY).value,
                 "cuts": list(scale.cuts) if isinstance(scale, Intervals) else None,
                 "values": scale.last_code,
                 "significance": reduction.significance[attribute],

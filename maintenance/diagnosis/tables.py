@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode
@@ -9,7 +8,18 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NumberColumn
+from depots.toolkit.columns import (
+    NO_WRAP,
+    ActionColumn,
+    MomentColumn,
+    NumberColumn,
+    ShareColumn,
+    TypedColumn,
+    link,
+    tag,
+)
+from depots.toolkit.listing import Table
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.diagnosis import wording
 from maintenance.diagnosis.forms import cell_field
 from maintenance.diagnosis.models import Finding, SavedModel
@@ -17,7 +27,6 @@ from maintenance.diagnosis.work_orders import order_url
 from maintenance.mining.rules import Rule
 
 CONDITIONS = {"td": {"class": "conditions"}}
-NO_WRAP = {"td": {"class": "text-nowrap"}}
 
 
 def conditions_html(rule: Rule) -> str:
@@ -27,30 +36,20 @@ def conditions_html(rule: Rule) -> str:
     )
 
 
-class ShareColumn(NumberColumn):
-    def render(self, value: float) -> str:
-        return f"{value:.1%}"
-
-
-class ModelTable(tables.Table):
+class ModelTable(Table):
     name = tables.Column(verbose_name=_("Name"))
     target = tables.Column(verbose_name=_("Class column"), accessor="report__target")
     rules = NumberColumn(verbose_name=_("Rules"), accessor="report__rule_count")
-    accuracy = ShareColumn(verbose_name=_("Accuracy"), accessor="report__evaluation__accuracy")
-    rows = NumberColumn(verbose_name=_("Rows"), accessor="report__rows")
-    created_at = tables.DateTimeColumn(verbose_name=_("Trained"), short=False)
-    use = tables.Column(
-        verbose_name=_("Use"), accessor="pk", orderable=False, exclude_from_export=True
+    accuracy = ShareColumn(
+        verbose_name=_("Accuracy"), accessor="report__evaluation__accuracy", decimals=1
     )
+    rows = NumberColumn(verbose_name=_("Rows"), accessor="report__rows")
+    created_at = MomentColumn(verbose_name=_("Trained"))
+    use = ActionColumn(verbose_name=_("Use"))
 
     def render_name(self, record: SavedModel) -> str:
-        link = format_html('<a href="{}">{}</a>', record.get_absolute_url(), record.name)
-        if record.simulated:
-            return format_html('{} <span class="tag tag-warn">{}</span>', link, _("Simulated data"))
-        return link
-
-    def value_name(self, value: str) -> str:
-        return value
+        remark = tag(_("Simulated data"), "warn") if record.simulated else ""
+        return format_html("{} {}", link(record.get_absolute_url(), record.name), remark)
 
     def render_use(self, record: SavedModel) -> str:
         url = reverse("diagnosis:case", args=[record.depot_id, record.pk])
@@ -59,14 +58,14 @@ class ModelTable(tables.Table):
         )
 
 
-class RuleTable(tables.Table):
+class RuleTable(Table):
     """A rule is put into words only when its row is shown: a tree may have a million."""
 
-    number = tables.Column(verbose_name=_("Rule"))
+    number = TypedColumn(verbose_name=_("Rule"))
     node = tables.Column(verbose_name=_("If"), orderable=False, attrs=CONDITIONS)
     label = tables.Column(verbose_name=_("Then"), attrs={"td": {"class": "fw-bold"}})
     support = NumberColumn(verbose_name=_("Support"))
-    confidence = ShareColumn(verbose_name=_("Confidence"))
+    confidence = ShareColumn(verbose_name=_("Confidence"), decimals=1)
 
     def __init__(self, model: SavedModel) -> None:
         book = self.book = model.rule_book
@@ -93,68 +92,56 @@ class RuleTable(tables.Table):
     def render_number(self, record: dict[str, Any]) -> str:
         return format_html('<a href="?node={}#tree-view">{}</a>', record["node"], record["number"])
 
-    def value_number(self, value: int) -> int:
-        return value
-
     def render_node(self, value: int) -> str:
         return conditions_html(self.book.rule(value))
 
-    def value_node(self, record: dict[str, Any]) -> str:
-        return wording.conditions_text(self.book.rule(record["node"]))
 
-
-class ColumnTable(tables.Table):
+class ColumnTable(Table):
     name = tables.Column(verbose_name=_("Column"))
     coding = tables.Column(verbose_name=_("Cut points"), orderable=False)
     role = tables.Column(verbose_name=_("Reduction"), order_by="rank")
-    significance = ShareColumn(verbose_name=_("Significance among all columns"))
-    reduct_significance = ShareColumn(verbose_name=_("Significance in the reduct"))
+    significance = ShareColumn(verbose_name=_("Significance among all columns"), decimals=1)
+    reduct_significance = ShareColumn(verbose_name=_("Significance in the reduct"), decimals=1)
     used = tables.Column(verbose_name=_("In the rules"))
 
 
-class RunTable(tables.Table):
+class RunTable(Table):
     file_name = tables.Column(verbose_name=_("File"), linkify=True)
     rows = NumberColumn(verbose_name=_("Cases"))
-    created_at = tables.DateTimeColumn(verbose_name=_("Diagnosed"), short=False)
+    created_at = MomentColumn(verbose_name=_("Diagnosed"))
     created_by = tables.Column(verbose_name=_("By"))
 
 
-class FindingTable(tables.Table):
+class FindingTable(Table):
     line = tables.Column(verbose_name=_("Line"))
     case = tables.Column(verbose_name=_("Case"), attrs=NO_WRAP)
     locomotive = tables.Column(verbose_name=_("Locomotive"), attrs=NO_WRAP)
     label = tables.Column(verbose_name=_("Diagnosed as"))
     node = tables.Column(verbose_name=_("Rule that fired"), attrs=CONDITIONS)
-    confidence = ShareColumn(verbose_name=_("Confidence"))
+    confidence = ShareColumn(verbose_name=_("Confidence"), decimals=1)
     flags = tables.Column(verbose_name=_("To check"), order_by="flagged", empty_values=([],))
-    order = tables.Column(
-        verbose_name=_("Work order"), accessor="pk", orderable=False, exclude_from_export=True
-    )
+    order = ActionColumn(verbose_name=_("Work order"))
 
     def __init__(self, model: SavedModel, findings: Any) -> None:
         super().__init__(findings)
         self.model = model
         self.needed = [scale.name for scale in model.classifier.needed_scales()]
 
-    def as_values(self, exclude_columns: Any = None) -> Iterator[list[Any]]:
-        """Rows for an export, with each rule worded once rather than once for each case."""
+    def sheet(self, title: str) -> Sheet:
+        """Each rule is worded once, rather than once for each case."""
         columns = [column for column in self.columns if not column.column.exclude_from_export]
-        yield [column.header for column in columns]
 
         @cache
         def rule_text(node: int) -> str:
             rule = self.model.rule_book.rule(node)
             return f"{rule.number or '–'}. {wording.conditions_text(rule)}"
 
-        for *plain, node, confidence, flags in self.data.data.values_list(
-            *(c.name for c in columns)
-        ):
-            yield [
-                *plain,
-                rule_text(node),
-                confidence,
-                wording.listed(map(wording.flag_text, flags)),
-            ]
+        found = self.data.data.values_list(*(column.name for column in columns))
+        rows = [
+            [*plain, rule_text(node), confidence, wording.listed(map(wording.flag_text, flags))]
+            for *plain, node, confidence, flags in found
+        ]
+        return Sheet(title, [column.header for column in columns], rows)
 
     def render_line(self, record: Finding) -> str:
         url = reverse("diagnosis:case", args=[self.model.depot_id, self.model.pk])
@@ -168,10 +155,10 @@ class FindingTable(tables.Table):
     def render_node(self, value: int) -> str:
         rule = self.model.rule_book.rule(value)
         url = f"{self.model.get_absolute_url()}?node={value}#tree-view"
-        link = format_html('<a href="{}">{} {}</a>', url, gettext("Rule"), rule.number or "–")
+        anchor = format_html('<a href="{}">{} {}</a>', url, gettext("Rule"), rule.number or "–")
         if wording.is_all_clear(rule.label):
-            return link
-        return format_html("{} {}", link, conditions_html(rule))
+            return anchor
+        return format_html("{} {}", anchor, conditions_html(rule))
 
     def render_flags(self, value: list[dict[str, str]]) -> str:
         return "⚠ " + wording.listed(map(wording.flag_text, value))
@@ -183,5 +170,5 @@ class FindingTable(tables.Table):
         url = order_url(
             self.model, self.model.rule_book.rule(record.node), record.locomotive, cells
         )
-        link = '<a class="btn btn-sm btn-outline-primary text-nowrap" href="{}">{}</a>'
-        return format_html(link, url, gettext("Raise an order"))
+        anchor = '<a class="btn btn-sm btn-outline-primary text-nowrap" href="{}">{}</a>'
+        return format_html(anchor, url, gettext("Raise an order"))

@@ -2,14 +2,12 @@ import datetime as dt
 from typing import Any
 
 from django import forms
-from django.core.validators import MinValueValidator
 from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Component, Depot, Team
-from depots.toolkit.dates import EARLIEST_DATE
-from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, NameField
 from maintenance.forecasts.expected import DEFAULT_DAYS, HORIZONS
 from maintenance.forecasts.units import GROUPINGS, attributes_of
 
@@ -22,12 +20,7 @@ class HorizonForm(DepotForm):
         choices=[(days, format_lazy(_("{days} days"), days=days)) for days in HORIZONS],
         coerce=int,
     )
-    as_of = forms.DateField(
-        label=_("As of"),
-        required=False,
-        widget=DayInput,
-        validators=[MinValueValidator(EARLIEST_DATE)],
-    )
+    as_of = DayField(label=_("As of"), required=False)
 
     def __init__(self, data: Any, *, depot: Depot) -> None:
         self.defaults: dict[str, Any] = {"by": "path", "days": DEFAULT_DAYS}

@@ -1,20 +1,33 @@
 import datetime as dt
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
 import django_tables2 as tables
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot
-from depots.toolkit.listing import NUMERIC, NumberColumn, count_link
-from depots.toolkit.tags import or_unassigned, percent
+from depots.toolkit.columns import (
+    NO_WRAP,
+    NUMERIC,
+    ActionColumn,
+    DayColumn,
+    NameColumn,
+    NumberColumn,
+    ShareColumn,
+    TypedColumn,
+    clipped,
+    count_link,
+    link,
+)
+from depots.toolkit.listing import Table
+from depots.toolkit.spreadsheets import Sheet
+from depots.toolkit.tags import percent
 from maintenance.analysis.profiles import label
 from maintenance.forecasts.rows import ForecastRows
+from maintenance.forecasts.units import Units
 from maintenance.forecasts.watch import RECENT_DAYS, Watched
 from maintenance.forecasts.wording import interval_text
 from maintenance.mining.forecasting.backtest import Window
@@ -28,31 +41,14 @@ def faults_url(depot: Depot, first: dt.date | None, last: dt.date, **names: Any)
     return records_url(depot, {**names, "fault": True, **dates})
 
 
-def _bare(table: tables.Table, value: Any) -> Any:
-    """What an export shows, where the page shows markup."""
-    return value
-
-
-class NameColumn(tables.Column):
-    empty_values = ()
-
-    def render(self, value: str | None) -> str:
-        return or_unassigned(value)
-
-
-class ShareColumn(NumberColumn):
-    def render(self, value: float) -> str:
-        return ">99%" if 0.995 <= value < 1 else percent(value)
-
-
-class ForecastTable(tables.Table):
+class ForecastTable(Table):
     expected = NumberColumn(_("Expected faults"), decimals=1)
     range = tables.Column(
         _("80% range"),
         accessor="low",
         orderable=False,
         exclude_from_export=True,
-        attrs={"td": {"class": "text-nowrap"}},
+        attrs=NO_WRAP,
     )
     low = tables.Column(_("Low"), visible=False, orderable=False)
     high = tables.Column(_("High"), visible=False, orderable=False)
@@ -95,16 +91,15 @@ class ForecastTable(tables.Table):
         return self._link(value, record, None)
 
     def render_contents(self, value: list[str]) -> str:
-        return " · ".join(Truncator(text).chars(30) for text in value) or self.default
+        return clipped(" · ".join(value)) if value else self.default
 
-    def as_values(self, exclude_columns: Any = None) -> Iterator[list[Any]]:
+    def sheet(self, title: str) -> Sheet:
         """Straight from the rows: going through each cell's column takes seconds on a long list."""
         columns = [one for one in self.columns.iterall() if not one.column.exclude_from_export]
-        yield [str(column.header) for column in columns]
+        rows = (row | row["names"] | {"contents": "; ".join(row["contents"])} for row in self.data)
         names = [column.name for column in columns]
-        for row in self.data:
-            cells = row | row["names"] | {"contents": "; ".join(row["contents"])}
-            yield [cells[name] for name in names]
+        header = [column.header for column in columns]
+        return Sheet(title, header, [[row[name] for name in names] for row in rows])
 
     def _link(self, count: int, record: dict[str, Any], first: dt.date | None) -> str:
         result = self.data.result
@@ -113,25 +108,17 @@ class ForecastTable(tables.Table):
         )
 
 
-class WatchTable(tables.Table):
+class WatchTable(Table):
     rank = tables.Column(_("Rank"), attrs=NUMERIC)
     locomotive = tables.Column(_("Locomotive"), attrs={"td": {"class": "text-nowrap fw-semibold"}})
     expected = NumberColumn(_("Expected faults"), decimals=1)
     chance = ShareColumn(_("Chance of a fault"))
-    component = tables.Column(_("Likeliest component"))
+    component = TypedColumn(_("Likeliest component"))
     component_share = tables.Column(_("Its share"), visible=False)
     recent_faults = NumberColumn()
-    last_fault = tables.Column(_("Last fault"), attrs={"td": {"class": "text-nowrap"}})
+    last_fault = DayColumn(_("Last fault"))
     reason = tables.Column(_("Why"), orderable=False, attrs={"th": {"class": "reason"}})
-    inspect = tables.Column(
-        _("Action"),
-        accessor="locomotive_id",
-        orderable=False,
-        exclude_from_export=True,
-        attrs={"cell": {"class": "d-print-none"}},
-    )
-
-    value_locomotive = value_component = value_recent_faults = value_last_fault = _bare
+    inspect = ActionColumn(_("Action"))
 
     def __init__(self, watched: list[Watched], depot: Depot) -> None:
         self.depot = depot
@@ -143,7 +130,7 @@ class WatchTable(tables.Table):
 
     def render_locomotive(self, record: Watched) -> str:
         url = reverse("dashboard:locomotive", args=[self.depot.pk, record.locomotive_id])
-        return format_html('<a href="{}">{}</a>', url, record.locomotive)
+        return link(url, record.locomotive)
 
     def render_component(self, record: Watched) -> str:
         share = percent(record.component_share)
@@ -157,7 +144,7 @@ class WatchTable(tables.Table):
 
     def render_last_fault(self, record: Watched) -> str:
         url = faults_url(self.depot, None, record.as_of, locomotive=record.locomotive_id)
-        return format_html('<a href="{}">{}</a>', url, record.last_fault)
+        return link(url, record.last_fault)
 
     def render_inspect(self, record: Watched) -> str:
         query = {
@@ -176,27 +163,23 @@ class WatchTable(tables.Table):
         )
 
 
-class DayColumn(tables.Column):
-    def render(self, value: int) -> dt.date:
-        return dt.date.fromordinal(value)
-
-
-class WindowTable(tables.Table):
+class WindowTable(Table):
     first = DayColumn(_("From"))
     last = DayColumn(_("To"))
-    faults = NumberColumn(_("Faults"))
+    all_faults = NumberColumn(_("Faults"), linkify=lambda record: record["url"])
+    faults = NumberColumn(_("Of them, where there had been one before"))
     expected = NumberColumn(_("Forecast"))
     all_time_expected = NumberColumn(_("All-time counts"))
     deviance = NumberColumn(_("Forecast's error"))
     all_time_deviance = NumberColumn(_("All-time counts' error"))
     coverage = ShareColumn(_("Within range"))
 
-    value_faults = _bare
-
-    def __init__(self, windows: list[Window], depot: Depot) -> None:
-        self.depot = depot
-        super().__init__(windows, order_by="-first")
-
-    def render_faults(self, record: Window) -> str:
-        first, last = map(dt.date.fromordinal, (record.first, record.last))
-        return count_link(faults_url(self.depot, first, last), record.faults)
+    def __init__(self, windows: list[Window], units: Units) -> None:
+        rows = []
+        for window in windows:
+            first, last = map(dt.date.fromordinal, (window.first, window.last))
+            row = {name: getattr(window, name, None) for name in self.base_columns}
+            row["all_faults"] = int(units.log.between(window.first, window.last).sum())
+            url = faults_url(units.depot, first, last)
+            rows.append(row | {"first": first, "last": last, "url": url})
+        super().__init__(rows, order_by="-first")

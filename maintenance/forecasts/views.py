@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
-from depots.toolkit.listing import render_list, requested_format
+from depots.toolkit.listing import render_lists, requested_format
 from maintenance.forecasts import charts, track, watch
 from maintenance.forecasts.expected import DepotForecast, forecast_of
 from maintenance.forecasts.forms import ForecastForm, GroupingForm, HorizonForm
@@ -33,7 +33,9 @@ def forecast(request: DepotRequest, depot: Depot) -> HttpResponseBase:
             "chart": charts.outlook_chart(total),
         }
     template = "forecasts/forecast.html"
-    return render_list(request, template, ForecastTable(rows), _("Forecast"), context)
+    return render_lists(
+        request, template, {"title": _("Forecast"), "table": ForecastTable(rows), **context}
+    )
 
 
 @depot_view(Role.STAFF)
@@ -44,7 +46,7 @@ def watch_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     table = WatchTable(watched, depot)
     context = _context(form, forecast_of(depot, ["locomotive"], days, as_of))
     template = "forecasts/watch_list.html"
-    return render_list(request, template, table, _("Watch list"), context)
+    return render_lists(request, template, {"title": _("Watch list"), "table": table, **context})
 
 
 @depot_view(Role.STAFF)
@@ -61,9 +63,11 @@ def track_record(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         "record": record,
         "days": days,
         "summary": track.verdict_text(record, days),
-        "chart": charts.replay_chart(depot, record),
+        "chart": charts.replay_chart(record),
     }
-    return render_list(request, template, WindowTable(record.windows, depot), title, context)
+    return render_lists(
+        request, template, {"title": title, "table": WindowTable(record.windows, units), **context}
+    )
 
 
 def _context(form: HorizonForm, result: DepotForecast) -> dict[str, Any]:

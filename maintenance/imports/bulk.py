@@ -55,9 +55,9 @@ def _insert_many(cursor: Any, target: str, constants: tuple[Any, ...], columns: 
     """
     room = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) - len(constants)
     head = f"INSERT OR FAIL INTO {target} SELECT {'?, ' * len(constants)}* FROM (VALUES "
-    marks = f"({', '.join('?' * len(columns))})"
+    placeholders = f"({', '.join('?' * len(columns))})"
     for rows in chunks(zip(*columns, strict=True), min(CHUNK_ROWS, room // len(columns))):
-        sql = f"{head}{', '.join([marks] * len(rows))})"
+        sql = f"{head}{', '.join([placeholders] * len(rows))})"
         cursor.connection.execute(sql, [*constants, *chain.from_iterable(rows)])
 
 

@@ -60,7 +60,9 @@ def accept_upload(
     batch = accept(access, check, upload.name, decisions, progress)
     upload.refresh_from_db(fields=["state"])
     upload.state |= (
-        {"batch": batch.pk} if batch.pk else {"check": _describe_check(check), "fruitless": True}
+        {"batch": batch.pk}
+        if batch.pk
+        else {"check": _describe_check(check), "nothing_stored": True}
     )
     upload.save(update_fields=["state"])
     if batch.pk and not batch.skipped:

@@ -1,9 +1,9 @@
 import django_tables2 as tables
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NumberColumn, count_link
+from depots.toolkit.columns import MomentColumn, NumberColumn, count_link, tag
+from depots.toolkit.listing import Table
 
 from .models import COUNTS, Batch
 
@@ -12,8 +12,8 @@ def records_url(batch: Batch) -> str:
     return f"{reverse('records:list', args=[batch.depot_id])}?batch={batch.pk}"
 
 
-class BatchTable(tables.Table):
-    created_at = tables.DateTimeColumn(verbose_name=_("When"), short=False)
+class BatchTable(Table):
+    created_at = MomentColumn(verbose_name=_("When"))
     file_name = tables.Column(
         _("File"),
         linkify=lambda record: reverse("imports:batch", args=[record.depot_id, record.pk]),
@@ -33,12 +33,5 @@ class BatchTable(tables.Table):
             return f"{record.added:,}"
         return count_link(records_url(record), record.added)
 
-    def value_added(self, value: int) -> int:
-        return value
-
-    def render_undone_at(self, record: Batch) -> str:
-        style = "tag-warn" if record.undone_at else "tag-good"
-        return format_html('<span class="tag {}">{}</span>', style, self.value_undone_at(record))
-
-    def value_undone_at(self, record: Batch) -> str:
-        return str(_("Undone") if record.undone_at else _("Imported"))
+    def render_undone_at(self, value: object) -> str:
+        return tag(_("Undone"), "warn") if value else tag(_("Imported"), "good")

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Role
+from depots.references import references
 from maintenance.records.models import Record, RecordVersion
 
 from . import bulk
@@ -48,7 +49,7 @@ def _revert_updates(batch: Batch) -> None:
 
 def _delete_records(records: QuerySet[Record]) -> None:
     try:
-        for ids in _references(Record):
+        for ids in _ids_in_use(Record):
             records.filter(pk__in=ids).delete()
     except ProtectedError:
         raise Refusal(_("Other data depends on records of this import.")) from None
@@ -67,15 +68,13 @@ def _delete_unused_names(batch: Batch) -> None:
             if field.name not in ("id", "depot", "name", "key", "team")
         }
         unused = names.filter(**untouched)
-        for ids in _references(names.model):
+        for ids in _ids_in_use(names.model):
             unused = unused.exclude(pk__in=ids)
         if unused.count() * stored <= MOST_ROWS_READ:
             unused._raw_delete(unused.db)
 
 
-def _references(model: Any) -> Iterator[QuerySet[Any]]:
+def _ids_in_use(model: Any) -> Iterator[QuerySet[Any]]:
     """For each foreign key to the model, the ids that it holds."""
-    for relation in model._meta.get_fields(include_hidden=True):
-        if relation.auto_created and not relation.concrete and not relation.many_to_many:
-            name = relation.field.name
-            yield relation.related_model._base_manager.exclude(**{name: None}).values(name)
+    for referring, name in references(model):
+        yield referring._base_manager.exclude(**{name: None}).values(name)

@@ -10,7 +10,7 @@ from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Role
 from depots.toolkit.jobs import Progress, start_job
-from depots.toolkit.listing import render_list, requested_format
+from depots.toolkit.listing import render_lists, requested_format
 from depots.toolkit.spreadsheets import download
 from maintenance.tabular import ENCODINGS, limits
 
@@ -36,7 +36,9 @@ def import_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         return _start_check(request, upload, None)
     table = BatchTable(Batch.objects.filter(depot=depot).select_related("user"))
     context = {"form": form, "megabytes": limits.FILE_BYTES // limits.MEGABYTE, "rows": limits.ROWS}
-    return render_list(request, "imports/list.html", table, _("Imports"), context)
+    return render_lists(
+        request, "imports/list.html", {"title": _("Imports"), "table": table, **context}
+    )
 
 
 @depot_view(Role.DISPATCHER)

@@ -1,6 +1,14 @@
+from django.urls import path
+
+from maintenance.planning.due.views import due_list
 from maintenance.planning.fleet import urls as fleet
 from maintenance.planning.orders import urls as orders
 from maintenance.planning.plan import urls as plan
 
 app_name = "planning"
-urlpatterns = [*fleet.urlpatterns, *orders.urlpatterns, *plan.urlpatterns]
+urlpatterns = [
+    path("due/", due_list, name="due"),
+    *fleet.urlpatterns,
+    *orders.urlpatterns,
+    *plan.urlpatterns,
+]

@@ -45,7 +45,7 @@ def _overview() -> str:
     lines = [
         f"  {name:16}{load_command_class(app, name).help}"
         for name, app in sorted(get_commands().items())
-        if app.startswith("maintenance.") or name == "migrate"
+        if app.startswith("maintenance.")
     ]
     more = "`roundhouse COMMAND --help` gives a command's options."
     return "\n".join(["Usage: roundhouse COMMAND [OPTIONS]", "", *lines, "", more])

@@ -1,6 +1,7 @@
 """Settings. Everything a site may change comes from the environment: see docs/operations.md."""
 
 import gc
+import os
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,11 @@ from maintenance.project.secret import stored_secret_key
 
 # At Python's default of 700, pages that build many small objects spend half their time collecting.
 gc.set_threshold(50_000)
+
+# The arrays here are small, and numpy's threads spin while they wait for each other on a busy PC.
+# This works only before numpy is imported, which the settings are.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
 
 env = environ.Env()
 
@@ -107,8 +113,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "depots.toolkit.submissions.SignInThenReturn",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "depots.toolkit.submissions.SendOnce",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -171,6 +178,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+CSRF_FAILURE_VIEW = "depots.toolkit.submissions.expired_page"
 LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "start"
 LOGOUT_REDIRECT_URL = "sign_in"

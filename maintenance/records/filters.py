@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot
-from depots.toolkit.dates import require_in_order
-from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
+from depots.toolkit.fields import NameField
+from depots.toolkit.filters import PeriodFilter
 from maintenance.records.models import Record
 from maintenance.records.search import search
 from maintenance.records.selection import DIMENSIONS, UNASSIGNED, select
@@ -29,28 +29,18 @@ class DimensionField(NameField):
         return UNASSIGNED if value == UNASSIGNED else super().to_python(value)
 
 
-class SelectionForm(DepotForm):
+class SelectionForm(PeriodFilter):
     """Dates and names. Those not in `listed` come from links, and show as removable chips."""
 
     listed: tuple[str, ...] = ("locomotive", "model", "team")
 
     def __init__(self, data: Any, *, depot: Depot, **kwargs: Any) -> None:
         super().__init__(data, depot=depot, **kwargs)
-        own = self.fields
-        self.fields = {
-            "from": forms.DateField(label=_("From"), required=False, widget=DayInput),
-            "to": forms.DateField(label=_("To"), required=False, widget=DayInput),
-        }
         for key in dict.fromkeys([*self.listed, *DIMENSIONS]):
             listed = key in self.listed and data.get(key) != UNASSIGNED
             self.fields[key] = field = DimensionField(key, listed=listed)
             field.limit_to(depot)
-        self.fields.update(own)
-
-    def clean(self) -> None:
-        first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        with refusals_shown_on(self, "to"):
-            require_in_order(first, last)
+        self.order_fields(["from", "to", *self.listed])
 
     def selection(self) -> dict[str, Any]:
         chosen = {key: self.cleaned_data.get(key) for key in ("from", "to", *DIMENSIONS)}
@@ -91,6 +81,9 @@ class RecordFilter(SelectionForm):
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
     voided = forms.BooleanField(label=_("Voided only"), required=False)
     unplanned = forms.BooleanField(label=_("Unplanned"), required=False, widget=forms.HiddenInput)
+    visits = forms.BooleanField(
+        label=_("One record for each locomotive and day"), required=False, widget=forms.HiddenInput
+    )
     batch = forms.IntegerField(
         label=_("Import"), required=False, min_value=1, max_value=2**31, widget=forms.HiddenInput
     )
@@ -102,7 +95,6 @@ class RecordFilter(SelectionForm):
         for key in ("fault", "batch"):
             if self.cleaned_data[key] is not None:
                 selection[key] = self.cleaned_data[key]
-        if self.cleaned_data["unplanned"]:
-            selection["unplanned"] = True
+        selection |= {key: True for key in ("unplanned", "visits") if self.cleaned_data[key]}
         records = select(self.depot, selection, voided=self.cleaned_data["voided"])
         return search(self.depot, records, self.cleaned_data["q"])

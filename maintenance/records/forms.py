@@ -5,12 +5,12 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.models import Component, Level, Locomotive, Subgroup, Team
 from depots.names import CONTENT_LENGTH, clean_name
-from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, NameField
 from maintenance.records.models import MAX_HOURS, TICKET_LENGTH, VALUE_FIELDS, Form
 
 
 class RecordForm(DepotForm):
-    date = forms.DateField(label=_("Date"), widget=DayInput)
+    date = DayField(label=_("Date"))
     locomotive = NameField(Locomotive)
     fault = forms.TypedChoiceField(
         label=_("Fault state"),

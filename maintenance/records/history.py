@@ -30,3 +30,9 @@ def changes(record: Record) -> list[dict[str, Any]]:
         }
         for version, before, after in zip(versions, states, states[1:], strict=False)
     ][::-1]
+
+
+def as_seen(record: Record, edition: int) -> RecordValues:
+    """The record as it was at that edition."""
+    since = list(record.versions.order_by("-pk")[: max(record.edition - edition, 0)])
+    return since[-1] if since else record

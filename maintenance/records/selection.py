@@ -1,8 +1,9 @@
 """Which records a page is about, and the links that open them.
 
 A selection is a dict whose keys are the record list's URL parameters: `from` and `to` (dates, both
-included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), `visits` (only the first
-of a locomotive's records on one day), and the keys of `DIMENSIONS` (an id, or None if unassigned).
+included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), `visits` (only the
+first of a locomotive's records on one day), and the keys of `DIMENSIONS` (an id, or None for
+"unassigned").
 """
 
 import datetime as dt

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Depot, Named, Role
+from depots.names import clean_name, name_key
 from depots.toolkit.dates import EARLIEST_DATE
 from maintenance.records.models import (
     MAX_HOURS,
@@ -22,6 +23,12 @@ from maintenance.records.models import (
 )
 
 Values = Mapping[str, Any]
+
+DUPLICATES_SHARE = ("date", "locomotive", "component", "fault")
+
+
+class Conflict(Refusal):
+    """Someone else has changed the record since it was read."""
 
 
 def add_records(access: Access, rows: Iterable[Values]) -> list[Record]:
@@ -53,9 +60,11 @@ def correct_record(access: Access, record: Record, changes: Values, reason: str 
         if stored.voided_at:
             raise Refusal(_("This record is voided. Reinstate it first."))
         before = stored.values()
+        if respelt := _respell(before["content"], changes.get("content")):
+            reason = " · ".join(filter(None, [reason, respelt]))
         for name, value in _resolved(depot, changes).items():
             setattr(stored, name, value)
-        if stored.values() != before:
+        if respelt or stored.values() != before:
             _check(stored, depot)
             _save_change(access, stored, RecordVersion.Action.CORRECTED, before, reason)
     return stored
@@ -72,7 +81,7 @@ def reinstate_record(access: Access, record: Record) -> Record:
 
 
 def likely_duplicates(depot: Depot, values: Values) -> QuerySet[Record]:
-    same = {name: values.get(name) for name in ("date", "locomotive", "component", "fault")}
+    same = {name: values.get(name) for name in DUPLICATES_SHARE}
     return Record.objects.filter(depot=depot, **same)
 
 
@@ -96,7 +105,7 @@ def _set_voided(access: Access, record: Record, at: dt.datetime | None, reason: 
 def _unchanged(record: Record) -> Record:
     stored = Record.with_voided.filter(pk=record.pk, edition=record.edition).first()
     if stored is None:
-        raise Refusal(_("Someone changed this record meanwhile. Reload it to see their change."))
+        raise Conflict(_("Someone changed this record meanwhile, so nothing was saved."))
     stored.depot = record.depot
     return stored
 
@@ -118,6 +127,18 @@ def _resolved(depot: Depot, values: Values) -> dict[str, Any]:
     if isinstance(resolved.get("content"), str):
         resolved["content"] = Content.objects.obtain(depot, resolved["content"])
     return resolved
+
+
+def _respell(content: Content | None, typed: Any) -> str:
+    """A text is stored once in any letter case, so a new spelling reaches all of its records."""
+    if not (content and isinstance(typed, str)):
+        return ""
+    old, new = content.name, clean_name(typed)
+    if name_key(new) != content.key or new == old:
+        return ""
+    content.name = new
+    content.save()
+    return f"{old} → {new}"
 
 
 def _check(record: Record, depot: Depot) -> None:

@@ -10,10 +10,9 @@ from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Locomotive, Role
 from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
-from depots.toolkit.listing import arrange, requested_format
-from depots.toolkit.spreadsheets import download
-from maintenance.records import history, services
-from maintenance.records.export import records_sheet
+from depots.toolkit.listing import render_lists
+from depots.toolkit.submissions import confirmation
+from maintenance.records import conflicts, history, services
 from maintenance.records.filters import RecordFilter, SelectionForm
 from maintenance.records.forms import ChangeForm, CorrectionForm, RecordForm
 from maintenance.records.models import Record
@@ -28,13 +27,9 @@ CARRIED_OVER = ("date", "locomotive", "fault", "form", "level")
 @depot_view(Role.STAFF)
 def record_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = RecordFilter(request.GET, depot=depot)
-    records = form.records()
-    table = arrange(request, RecordTable(records, voided=form.cleaned_data["voided"]))
-    if form.is_valid() and (file_format := requested_format(request)):
-        return download(
-            file_format, records_sheet(table.data.data, dates_as_text=file_format == "csv")
-        )
-    return render(request, "records/list.html", {"form": form, "table": table})
+    table = RecordTable(form.records(), voided=form.cleaned_data["voided"])
+    context = {"title": _("Records"), "form": form, "table": table}
+    return render_lists(request, "records/list.html", context)
 
 
 @depot_view(Role.STAFF)
@@ -42,10 +37,12 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
     initial = {"date": depot.today(), "fault": True} | _carried_over(request, depot)
     form = RecordForm(request.POST or None, depot=depot, initial=initial)
     duplicates: Any = []
+    confirmed = ""
     if form.is_valid():
-        # The check and the write share the lock, so a double click is caught as a duplicate.
+        confirmed = confirmation(*map(form.cleaned_data.get, services.DUPLICATES_SHARE))
+        # The check and the write share the lock, so two people cannot both be first.
         with refusals_shown_on(form), depot.writing():
-            if "confirmed" not in request.POST:
+            if request.POST.get("confirmed") != confirmed:
                 duplicates = list(services.likely_duplicates(depot, form.values())[:5])
             record = None if duplicates else services.add_record(request.access, form.values())
         if form.is_valid() and record:
@@ -57,6 +54,7 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
     context = {
         "form": form,
         "duplicates": duplicates,
+        "confirmed": confirmed,
         "has_fleet": Locomotive.objects.active(depot).exists(),
     }
     return render(request, "records/new.html", context)
@@ -94,18 +92,30 @@ def record_detail(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
 
 @depot_view(Role.STAFF)
 def correct(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
-    record = get_object_or_404(Record.objects, depot=depot, pk=pk)
+    record = get_object_or_404(Record.with_voided if request.POST else Record, depot=depot, pk=pk)
     initial = {**record.values(), "edition": record.edition}
     form = CorrectionForm(request.POST or None, depot=depot, initial=initial)
+    differences: list[conflicts.Difference] = []
     if form.is_valid():
-        record.edition = form.cleaned_data["edition"]
-        with refusals_shown_on(form):
-            services.correct_record(
-                request.access, record, form.values(), form.cleaned_data["reason"]
-            )
-            messages.success(request, _("Saved record %s.") % record)
+        record.edition = edition = form.cleaned_data["edition"]
+        reason = form.cleaned_data["reason"]
+        try:
+            saved = services.correct_record(request.access, record, form.values(), reason)
+        except services.Conflict:
+            record.refresh_from_db()
+            values, differences = conflicts.merge(record, edition, form.values())
+            initial = values | {"edition": record.edition, "reason": reason}
+            form = CorrectionForm(depot=depot, initial=initial)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            if saved.edition == edition:
+                messages.info(request, _("Nothing was changed."))
+            else:
+                messages.success(request, _("Saved record %s.") % saved)
             return redirect("records:detail", depot.pk, pk)
-    return render(request, "records/correct.html", {"form": form, "record": record})
+    context = {"form": form, "record": record, "differences": differences}
+    return render(request, "records/correct.html", context)
 
 
 @depot_view(Role.STAFF)

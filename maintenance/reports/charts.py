@@ -1,63 +1,35 @@
 """Where things go in the report's pictures. The templates draw them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from depots.toolkit.charts import Column, column_chart, fitted, scale
 from maintenance.mining.life import Weibull, plot_height, plot_points
 from maintenance.reports.measures import Measure
 from maintenance.reports.report import Report, Span
 
 PARETO_BARS = 20
-MONTH_LABELS = 4
 PLOT_SHARES = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 0.9, 0.999)
-
-
-def _round_up(value: float) -> float:
-    """The top of an axis, whose half is a round number too."""
-    power = 10 ** math.floor(math.log10(value)) if value > 0 else 1
-    return next(step * power for step in (1, 2, 3, 4, 6, 8, 10) if step * power >= value)
-
-
-def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
-    return lambda value: round(float(start + (value - low) / (high - low) * (end - start)), 1)
 
 
 def trend_chart(measure: Measure, months: Sequence[Span]) -> dict[str, Any] | None:
     """None if no month has a value."""
     cells = [measure.of(month) for month in months]
-    values = [cell.value for cell in cells if cell.value is not None]
-    if not values:
+    if all(cell.value is None for cell in cells):
         return None
-    top = 1 if measure.is_share else _round_up(max(values))
-    left, base, step = 44, 112, 306 / len(months)
-    y = _scale(0, top, base, 8)
-    every = math.ceil(len(months) / MONTH_LABELS)
-    return {
-        "title": measure.title,
-        "ticks": [
-            {"y": y(tick), "label": f"{tick:.0%}" if measure.is_share else f"{tick:,.10g}"}
-            for tick in (0, top / 2, top)
-        ],
-        "columns": [
-            {
-                "x": round(left + step * (place + 0.12), 1),
-                "middle": round(left + step * (place + 0.5), 1),
-                "width": round(step * 0.76, 1),
-                "y": y(cell.value or 0),
-                "height": round(base - y(cell.value or 0), 1),
-                "month": f"{month.first:%Y-%m}",
-                "labelled": place % every == 0 and place <= len(months) - every / 2,
-                "cell": cell,
-                "partial": not month.is_whole_month,
-            }
-            for place, (month, cell) in enumerate(zip(months, cells, strict=True))
-        ],
-    }
+    columns = [
+        Column(
+            f"{month.first:%Y-%m}",
+            *(cell.value, cell.shown, cell.url),
+            style="" if month.is_whole_month else "partial",
+        )
+        for month, cell in zip(months, cells, strict=True)
+    ]
+    return column_chart(measure.title, columns, is_share=measure.is_share)
 
 
 def pareto_chart(report: Report) -> dict[str, Any] | None:
@@ -66,11 +38,11 @@ def pareto_chart(report: Report) -> dict[str, Any] | None:
     if not shown:
         return None
     left, right, row = 250, 870, 22
-    share_x = _scale(0, 1, left, right)
+    share_x = scale(0, 1, left, right)
     bars = [
         {
             "name": each.name or _("unassigned"),
-            "short_name": _fitted(each.name or _("unassigned")),
+            "short_name": fitted(each.name or _("unassigned"), 26),
             "faults": each.faults,
             "cumulative": each.cumulative,
             "url": report.faults_url(component=each.pk),
@@ -88,10 +60,6 @@ def pareto_chart(report: Report) -> dict[str, Any] | None:
     }
 
 
-def _fitted(name: str) -> str:
-    return Truncator(name).chars(24 if name.isascii() else 13)
-
-
 def life_plot(lives: np.ndarray, failed: np.ndarray, fit: Weibull) -> dict[str, Any]:
     """Weibull paper: a logarithmic life against a scale of shares on which the fit is straight."""
     at, shares = plot_points(lives, failed)
@@ -100,8 +68,8 @@ def life_plot(lives: np.ndarray, failed: np.ndarray, fit: Weibull) -> dict[str, 
     at, shares = at[last_of_tie], shares[last_of_tie]
     low, high = min(shares[0], 0.05) / 1.5, min(max(shares[-1], 0.5) ** 0.5, 0.99999)
     shortest, longest = min(at[0], fit.b10) / 1.3, max(at[-1], fit.b10) * 1.3
-    log_x = _scale(math.log(shortest), math.log(longest), 70, 870)
-    y_of_height = _scale(float(plot_height(low)), float(plot_height(high)), 340, 10)
+    log_x = scale(math.log(shortest), math.log(longest), 70, 870)
+    y_of_height = scale(float(plot_height(low)), float(plot_height(high)), 340, 10)
 
     def x(life: float) -> float:
         return log_x(math.log(life))

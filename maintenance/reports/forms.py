@@ -2,16 +2,16 @@ import datetime as dt
 from typing import Any
 
 from django import forms
-from django.core.validators import MinValueValidator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.models import Component, Depot, LocomotiveModel, Reading
-from depots.toolkit.dates import EARLIEST_DATE, require_in_order
-from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
+from depots.models import Component, Depot, LocomotiveModel, Reading, User
+from depots.toolkit.fields import DepotForm, NameField
+from depots.toolkit.filters import PeriodFilter
 from maintenance.records.selection import record_days
 from maintenance.scheduling.due import add_months
 
+FIRST_SHOWN = 4  # depots, in a comparison
 UNITS = {"km": _("km"), "days": _("days")}
 
 
@@ -19,23 +19,11 @@ def latest_record_day(depot: Depot) -> dt.date | None:
     return record_days(depot, {}).last()
 
 
-class DaysForm(DepotForm):
-    def __init__(self, data: Any, *, depot: Depot) -> None:
-        super().__init__(data, depot=depot)
-        for key, label in (("from", _("From")), ("to", _("To"))):
-            self.fields[key] = forms.DateField(
-                label=label,
-                required=False,
-                widget=DayInput,
-                validators=[MinValueValidator(EARLIEST_DATE)],
-            )
-
+class DaysForm(PeriodFilter):
     def clean(self) -> None:
-        first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        with refusals_shown_on(self, "to"):
-            require_in_order(first, last)
-            if first and first > self.depot.today():
-                self.add_error("from", gettext("The date %s is in the future.") % first)
+        super().clean()
+        if (first := self.cleaned_data.get("from")) and first > self.depot.today():
+            self.add_error("from", gettext("The date %s is in the future.") % first)
 
     def days(self) -> tuple[dt.date, dt.date]:
         """By default the last twelve months, or the whole of a log that has ended.
@@ -64,3 +52,19 @@ class LifeForm(DepotForm):
             has_km = Reading.objects.filter(locomotive__depot=depot).exists()
             data["unit"] = "km" if has_km else "days"
         super().__init__(data, depot=depot)
+
+
+class CompareForm(DaysForm):
+    def __init__(self, data: Any, *, depot: Depot, user: User) -> None:
+        others = Depot.objects.visible_to(user).exclude(pk=depot.pk)
+        self.others = {str(other.pk): other for other in others}
+        data = data.copy()
+        if "depots" not in data:
+            data.setlist("depots", list(self.others)[: FIRST_SHOWN - 1])
+        super().__init__(data, depot=depot)
+        self.fields["depots"] = forms.TypedMultipleChoiceField(
+            label=_("Compare with"),
+            choices=self.others,
+            coerce=self.others.__getitem__,
+            widget=forms.CheckboxSelectMultiple,
+        )

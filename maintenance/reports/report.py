@@ -20,6 +20,8 @@ from maintenance.reports.distances import distances_of
 from maintenance.scheduling.due import add_months
 
 PER_KM = 100_000
+# Opens one record for each unplanned repair.
+UNPLANNED: dict[str, Any] = {"unplanned": True, "visits": True}
 
 
 class Rate(NamedTuple):
@@ -132,7 +134,7 @@ class Report:
             first,
             last,
             self._rate(faults, faults.between(first, last), km, **days),
-            self._rate(unplanned, unplanned.between(first, last), km, unplanned=True, **days),
+            self._rate(unplanned, unplanned.between(first, last), km, **UNPLANNED, **days),
             shop,
         )
 
@@ -169,7 +171,7 @@ class Report:
                 names.get(model),
                 int((models == model).sum()),
                 rate(self._faults, model),
-                rate(self._unplanned, model, unplanned=True),
+                rate(self._unplanned, model, **UNPLANNED),
             )
             for model in np.unique(models).tolist()
         ]

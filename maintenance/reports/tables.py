@@ -1,30 +1,16 @@
 from typing import Any
 
 import django_tables2 as tables
-from django.utils.html import format_html
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NumberColumn, count_link
+from depots.toolkit.columns import NO_WRAP, NameColumn, NumberColumn, ShareColumn, count_link, link
+from depots.toolkit.listing import Table
 from maintenance.reports import measures
 from maintenance.reports.measures import Measure
 from maintenance.reports.report import ComponentShare, ModelRates, Report
 
-UNBROKEN = {"td": {"class": "text-nowrap"}}
+ROWS_PER_PAGE = 15
 TRENDS = {1: _("Wears out"), 0: _("No clear trend"), -1: _("Fails early")}
-
-
-class ShareColumn(NumberColumn):
-    def render(self, value: float) -> str:
-        return f"{value:.{self.decimals}%}"
-
-
-class NameColumn(tables.Column):
-    def __init__(self, title: Any, **kwargs: Any) -> None:
-        super().__init__(title, empty_values=(), **kwargs)
-
-    def render(self, value: str | None) -> str:
-        return value or gettext("unassigned")
 
 
 class _MeasureColumn(NumberColumn):
@@ -34,11 +20,13 @@ class _MeasureColumn(NumberColumn):
 
     def render(self, record: dict[str, Any]) -> str:  # type: ignore[override]
         cell = record["cells"][self.key]
-        return format_html('<a href="{}">{}</a>', cell.url, cell.shown) if cell.url else cell.shown
+        return link(cell.url, cell.shown) if cell.url else cell.shown
 
 
-class MonthTable(tables.Table):
-    month = tables.Column(_("Month"), attrs=UNBROKEN)
+class MonthTable(Table):
+    title, per_page = _("By month"), ROWS_PER_PAGE
+
+    month = tables.Column(_("Month"), attrs=NO_WRAP)
 
     class Meta:
         attrs = {"class": "table measures"}
@@ -55,7 +43,9 @@ class MonthTable(tables.Table):
         super().__init__(rows, extra_columns=columns, order_by="-month", prefix="months-")
 
 
-class ModelTable(tables.Table):
+class ModelTable(Table):
+    title, per_page = _("By model"), ROWS_PER_PAGE
+
     name = NameColumn(_("Model"))
     locomotives = NumberColumn(_("Locomotives"))
     faults = NumberColumn(measures.FAULTS.title, accessor="faults__total")
@@ -76,13 +66,10 @@ class ModelTable(tables.Table):
     def render_unplanned(self, record: ModelRates) -> str:
         return count_link(record.unplanned.url, record.unplanned.total)
 
-    def value_faults(self, value: int) -> int:
-        return value
 
-    value_unplanned = value_faults
+class ComponentTable(Table):
+    title, per_page = _("By component"), ROWS_PER_PAGE
 
-
-class ComponentTable(tables.Table):
     rank = NumberColumn(_("Rank"), initial_sort_descending=False)
     name = NameColumn(_("Component"))
     faults = NumberColumn(_("Faults"))
@@ -96,12 +83,11 @@ class ComponentTable(tables.Table):
     def render_faults(self, record: ComponentShare) -> str:
         return count_link(self.report.faults_url(component=record.pk), record.faults)
 
-    def value_faults(self, value: int) -> int:
-        return value
 
-
-class LifeTable(tables.Table):
+class LifeTable(Table):
     """Its rows are those of `views.life_rows`."""
+
+    title, per_page = _("Component lives"), ROWS_PER_PAGE
 
     name = tables.Column(_("Component"), linkify=lambda record: record["url"])
     b10 = NumberColumn(_("B10 life"), initial_sort_descending=False)
@@ -110,7 +96,8 @@ class LifeTable(tables.Table):
     shape = NumberColumn(_("Shape β"), decimals=2)
     scale = NumberColumn(_("Scale η"))
     trend = tables.Column(_("Pattern"), initial_sort_descending=True)
-    failures = NumberColumn(_("Failed"), linkify=lambda record: record["faults_url"])
+    faults = NumberColumn(_("Faults"), linkify=lambda record: record["faults_url"])
+    failures = NumberColumn(_("Lives that ended"))
     running = NumberColumn(_("Still running"))
     unit = tables.Column(_("Unit"), orderable=False)
 

@@ -6,11 +6,16 @@ from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
-from depots.toolkit.listing import arrange, export, requested_format
+from depots.toolkit.listing import Table, render_lists, requested_format
 from depots.toolkit.spreadsheets import Sheet, workbook_download
+from maintenance.analysis.paths import PathReport
+from maintenance.analysis.profiles import active_factors
+from maintenance.records.counts import tally
 from maintenance.records.selection import query_string, records_url
 from maintenance.reports import charts, measures
-from maintenance.reports.forms import UNITS, DaysForm, LifeForm, latest_record_day
+from maintenance.reports.compare_tables import DepotTable, PathTable
+from maintenance.reports.comparing import depot_summary, matched_paths
+from maintenance.reports.forms import UNITS, CompareForm, DaysForm, LifeForm, latest_record_day
 from maintenance.reports.lives import ComponentLife, component_lives
 from maintenance.reports.measures import MEASURES
 from maintenance.reports.report import Report
@@ -22,8 +27,6 @@ from maintenance.reports.tables import (
     MonthTable,
 )
 
-ROWS_PER_PAGE = 15
-
 
 @depot_view(Role.STAFF)
 def reliability(request: DepotRequest, depot: Depot) -> HttpResponseBase:
@@ -34,15 +37,12 @@ def reliability(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     report = Report(depot, *form.days())
     known = [measure for measure in MEASURES if measure.of(report.whole).value is not None]
     lists = {
-        _("By month"): MonthTable(report, known),
-        _("By model"): ModelTable(report.models),
-        _("By component"): ComponentTable(report),
+        "months": MonthTable(report, known),
+        "models": ModelTable(report.models),
+        "components": ComponentTable(report),
     }
-    for title, table in lists.items():
-        if download := export(request, arrange(request, table, ROWS_PER_PAGE), title):
-            return download
     if requested_format(request):
-        return _workbook(report, lists)
+        return _workbook(report, list(lists.values()))
     has_km = measures.KM in known
     headline = (
         [measures.FAULT_RATE, measures.UNPLANNED_RATE]
@@ -60,12 +60,12 @@ def reliability(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         "trends": [chart for each in charted if (chart := charts.trend_chart(each, report.months))],
         "pareto": charts.pareto_chart(report),
         "formulas": [(each, each.of(report.whole)) for each in MEASURES],
-        **dict(zip(("months", "models", "components"), lists.values(), strict=True)),
+        **lists,
     }
-    return render(request, "reports/reliability.html", context)
+    return render_lists(request, "reports/reliability.html", context)
 
 
-def _workbook(report: Report, lists: dict[str, Any]) -> HttpResponseBase:
+def _workbook(report: Report, lists: list[Table]) -> HttpResponseBase:
     summary: list[list[Any]] = [
         [_("Depot"), report.depot.name],
         [_("From"), report.first],
@@ -79,9 +79,7 @@ def _workbook(report: Report, lists: dict[str, Any]) -> HttpResponseBase:
     form = LifeForm({}, depot=report.depot)
     form.is_valid()
     lives = LifeTable(life_rows(form, _lives(form)))
-    for title, table in (lists | {_("Component lives"): lives}).items():
-        header, *rows = table.as_values()
-        sheets.append(Sheet(title, header, rows))
+    sheets += [table.sheet(table.title) for table in [*lists, lives]]
     return workbook_download(_("Reliability"), sheets)
 
 
@@ -92,10 +90,8 @@ def lives(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     if form.is_valid():
         fitted = _lives(form)
         rows = life_rows(form, fitted)
-        table = arrange(request, LifeTable(rows), ROWS_PER_PAGE)
-        if download := export(request, table, context["title"]):
-            return download
-        context |= {"table": table, "component": (component := form.cleaned_data["component"])}
+        component = form.cleaned_data["component"]
+        context |= {"table": LifeTable(rows), "component": component}
         for life, row in zip(fitted, rows, strict=True):
             if component is None or life.pk == component.pk:
                 context |= {
@@ -106,7 +102,7 @@ def lives(request: DepotRequest, depot: Depot) -> HttpResponseBase:
                     "plot": charts.life_plot(life.lives, life.failed, life.fit),
                 }
                 break
-    return render(request, "reports/lives.html", context)
+    return render_lists(request, "reports/lives.html", context)
 
 
 def _lives(form: LifeForm) -> list[ComponentLife]:
@@ -123,11 +119,16 @@ def _lives(form: LifeForm) -> list[ComponentLife]:
 def life_rows(form: LifeForm, fitted: list[ComponentLife]) -> list[dict[str, Any]]:
     unit, model = form.cleaned_data["unit"], form.cleaned_data["model"]
     chosen = {"model": model} if model else {}
+    counted = tally(
+        form.depot, {"fault": True} | ({"model": model.pk} if model else {}), ["component"]
+    )
+    faults = dict(counted.tolist())
     return [
         {
             "name": life.name,
             "url": f"?{query_string({'component': life.pk, **chosen, 'unit': unit})}",
             "faults_url": records_url(form.depot, {"component": life.pk, **chosen, "fault": True}),
+            "faults": faults.get(life.pk, 0),
             "unit": UNITS[unit],
             "trend": life.trend,
             **dict(zip(("b10_low", "b10_high"), life.fit.life_bounds(), strict=True)),
@@ -138,3 +139,21 @@ def life_rows(form: LifeForm, fitted: list[ComponentLife]) -> list[dict[str, Any
         }
         for life in fitted
     ]
+
+
+@depot_view(Role.STAFF)
+def compare(request: DepotRequest, depot: Depot) -> HttpResponseBase:
+    form = CompareForm(request.GET, depot=depot, user=request.user)
+    context: dict[str, Any] = {"title": _("Compare depots"), "form": form}
+    if form.others and form.is_valid():
+        # This depot's steps for all, or no path could match.
+        factors = active_factors(depot)
+        depots = [depot, *dict.fromkeys(form.cleaned_data["depots"])]
+        reports = [PathReport(each, form.period(), factors) for each in depots]
+        rows = matched_paths(reports)
+        context |= {
+            "summary": DepotTable([depot_summary(report) for report in reports]),
+            "paths": PathTable(rows, reports),
+            "shared": sum(len(row["paths"]) > 1 for row in rows),
+        }
+    return render_lists(request, "reports/compare.html", context)

@@ -32,3 +32,12 @@ document.addEventListener("click", (event) => {
     for (const [name, value] of new URLSearchParams(proposal)) setAlpha(form.elements[name], value);
   }
 });
+
+const preview = () => form.dispatchEvent(new Event("input"));
+form.addEventListener("submit", (event) => {
+  if (event.submitter?.name !== "preview") return;
+  event.preventDefault();
+  preview();
+});
+// A draft that has come back differs from what the page was drawn for.
+window.addEventListener("load", () => form.querySelector("[data-discards]") && preview());

@@ -34,3 +34,8 @@ grid?.addEventListener("paste", (event) => {
 pasteForm?.addEventListener("submit", () => {
   for (const name of ["date", "unit"]) pasteForm.elements[name].value = grid.elements[name].value;
 });
+
+// A new filter keeps the rows that have been typed in, so that their draft has a place to return to.
+document.querySelector("form[role=search]")?.addEventListener("formdata", ({ formData }) => {
+  for (const cell of cells.filter(({ value }) => value)) formData.append("typed", cell.name.slice(3));
+});

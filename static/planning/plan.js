@@ -34,7 +34,7 @@ function cancel() {
 function save() {
   form.action = `${moved.bar.getAttribute("href")}move/`;
   form.elements.start.value = dateOf(moved.day);
-  form.submit();
+  form.requestSubmit();
 }
 
 timeline.addEventListener("keydown", (event) => {

@@ -3,8 +3,11 @@
 const form = document.querySelector("form[data-suggest-url]");
 const { component, team, subgroup, fault } = form.elements;
 const contents = document.getElementById("usual-contents");
-// A crew that the user or the stored record chose is never replaced by a suggestion.
-let crewIsSuggested = !team.value;
+// A crew that the user or the stored record chose is never replaced by a suggestion. The mark
+// says which crew was suggested, and comes back with the form after a warning.
+const crewMark = form.elements.crew_is_suggested;
+const crewIsSuggested = () => !team.value || crewMark.value === `${team.value}/${subgroup.value}`;
+const isTypedIn = (select) => select.tomselect.control_input.value !== "";
 let filling = false;
 let pending = null;
 
@@ -18,8 +21,10 @@ async function suggest({ fillTeam = false, fillSubgroup = false } = {}) {
     if (pending !== request) return;
     contents?.replaceChildren(...usual.contents.map((text) => new Option(text)));
     filling = true;
+    if (isTypedIn(team)) return;
     if (fillTeam) team.tomselect.setValue(usual.team ?? "");
-    if (fillSubgroup) subgroup.tomselect.setValue(usual.subgroup ?? "");
+    if (fillSubgroup && !isTypedIn(subgroup)) subgroup.tomselect.setValue(usual.subgroup ?? "");
+    if (fillTeam) crewMark.value = `${team.value}/${subgroup.value}`;
   } finally {
     filling = false;
     if (pending === request) pending = null;
@@ -29,13 +34,13 @@ async function suggest({ fillTeam = false, fillSubgroup = false } = {}) {
 function chosenByUser(then) {
   return () => {
     if (filling) return;
-    crewIsSuggested = !team.value;
+    crewMark.value = "";
     pending = null;
     then?.();
   };
 }
 
-component.addEventListener("change", () => suggest({ fillTeam: crewIsSuggested, fillSubgroup: crewIsSuggested }));
+component.addEventListener("change", () => suggest({ fillTeam: crewIsSuggested(), fillSubgroup: crewIsSuggested() }));
 team.addEventListener("change", chosenByUser(() => suggest({ fillSubgroup: Boolean(team.value) })));
 subgroup.addEventListener("change", chosenByUser());
 for (const radio of fault) radio.addEventListener("change", () => pending || suggest());

@@ -11,7 +11,8 @@ from depots.catalogue import merge_names
 from depots.models import Locomotive, User
 from maintenance.alerts import services
 from maintenance.alerts.mail import email_new_alerts
-from maintenance.alerts.models import Alert, Kind
+from maintenance.alerts.models import Alert, AlertKind
+from maintenance.alerts.wording import word
 from maintenance.planning.fleet.logbook import record_reading
 from maintenance.planning.orders.services import cancel
 from maintenance.project.watcher import Watcher
@@ -44,11 +45,11 @@ def test_a_cause_that_comes_straight_back_reopens_its_alert(shop, days_pass):
 
 def test_a_cause_that_comes_back_later_is_a_new_alert(shop, days_pass):
     days_pass(8)
-    (first,) = open_alerts(shop.depot, Kind.STALE)
+    (first,) = open_alerts(shop.depot, AlertKind.STALE)
     record_reading(Access.of_command(shop.depot), shop.locomotive, shop.day(8), 169_000)
-    assert open_alerts(shop.depot, Kind.STALE) == []
+    assert open_alerts(shop.depot, AlertKind.STALE) == []
     days_pass(8)
-    (second,) = open_alerts(shop.depot, Kind.STALE)
+    (second,) = open_alerts(shop.depot, AlertKind.STALE)
     assert second.pk != first.pk
 
 
@@ -78,7 +79,7 @@ def test_each_reader_gets_their_language_and_names_stay_text(depot, staff, clien
 def test_the_evidence_opens_exactly_its_records(depot, staff, client_of):
     repeat(depot)
     repeat(depot, "B", "Horn")
-    page = client_of(staff).get(open_alerts(depot)[0].wording.url)
+    page = client_of(staff).get(word(open_alerts(depot)[0]).url)
     assert page.context["table"].paginator.count == 2
 
 

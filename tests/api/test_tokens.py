@@ -30,7 +30,7 @@ def test_a_reading_token_cannot_write(admin, api_of):
 
 def test_a_token_is_shown_once_and_stored_hashed(depot, staff, client_of, client):
     browser, url = client_of(staff), reverse("tokens:list", args=[depot.pk])
-    secret = browser.post(url, {"name": "ERP"}).context["secret"]
+    secret = browser.post(url, {"name": "ERP"}, follow=True).context["secret"]
     assert (
         client.get("/api/v1/paths", headers={"authorization": f"Bearer {secret}"}).status_code
         == 200

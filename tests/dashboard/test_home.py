@@ -77,7 +77,8 @@ def test_one_kind_of_alert_does_not_crowd_out_another(shop, home_of, days_pass):
     days_pass(8)
     load(shop.depot, [(-age, f"L{n}", f"Part {n}", True) for n in range(8) for age in (1, 3)])
     open_alerts(shop.depot)
-    kinds = [each.get_kind_display() for each in home_of(shop.dispatcher.user).context["alerts"]]
+    alerts = home_of(shop.dispatcher.user).context["alerts"]
+    kinds = [alert.get_kind_display() for alert, _wording in alerts]
     assert kinds == ["Repeat fault"] * 3 + ["Stale mileage"]
 
 

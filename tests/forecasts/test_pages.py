@@ -10,7 +10,7 @@ from django.urls import reverse
 from depots.access import access_to
 from maintenance.analysis.profiles import EXCLUDED, Factors, save_profile
 from maintenance.forecasts import track
-from maintenance.planning.orders.models import Kind, WorkOrder
+from maintenance.planning.orders.models import OrderKind, WorkOrder
 from tests.browsing import accessibility_faults
 from tests.factories import make_record, make_records
 from tests.forecasts.scenes import fill_history
@@ -111,7 +111,7 @@ def test_the_watch_list_leads_to_a_filled_in_inspection(depot, dispatcher, page_
     page.locator("main form button.btn-primary").first.click()
     page.get_by_text("Raised").first.wait_for()
     order = WorkOrder.objects.get()
-    assert (order.kind, order.locomotive.name) == (Kind.INSPECTION, "DF4B-1")
+    assert (order.kind, order.locomotive.name) == (OrderKind.INSPECTION, "DF4B-1")
     assert order.component.name == "Diesel"
     assert order.description.startswith("From the watch list: ")
 

@@ -147,10 +147,10 @@ def real_cases():
     [
         ("Cincinnati from 2017, by path", 0.87),
         ("Cincinnati from 2017, by vehicle", 0.75),
-        ("Excavators, by path", 1.02),
-        ("Excavators, by vehicle", 1.02),
-        ("Toronto, by path", 1.02),
-        ("Toronto, by vehicle", 1.02),
+        ("Excavators, by path", 0.05),
+        ("Excavators, by vehicle", 0.04),
+        ("Toronto, by path", 0.92),
+        ("Toronto, by vehicle", 0.94),
     ],
 )
 def test_real_logs(real_cases, name, most):

@@ -14,6 +14,10 @@ from tests.project.backup_files import RELEASES, contents
 
 # Django rebuilds these from the models.
 DERIVED = {"django_content_type", "auth_permission"}
+HOURS_BY_TEAM = [
+    ("planning_plan", "fault_hours", "planning_faulthours", "plan_id"),
+    ("planning_plannedrepair", "hours", "planning_repairhours", "repair_id"),
+]
 
 
 @pytest.fixture(params=sorted(RELEASES.glob("*.xz")), ids=lambda path: path.name)
@@ -34,6 +38,17 @@ def test_every_value_survives_a_restore_and_a_backup(stored, run_json, tmp_path)
     assert after["depots_auditentry"].pop()["action"] == "Restored a backup"
     assert len(before["records_record"]) >= 60
     # A release that renames or rewrites a stored column must say here what it becomes.
+    for table, column, rows, owner in HOURS_BY_TEAM:
+        for old in before[table]:
+            moved = {
+                str(row["team_id"]): row["hours"] for row in after[rows] if row[owner] == old["id"]
+            }
+            assert moved == old.pop(column, moved)
+    teams = {team["id"]: team["name"] for team in after["depots_team"]}
+    for old in before["planning_shortfall"]:
+        rows = after["planning_shortteam"]
+        moved = [teams[row["team_id"]] for row in rows if row["shortfall_id"] == old["id"]]
+        assert moved == old.pop("teams", moved)
     for table in before.keys() - DERIVED:
         assert len(after[table]) == len(before[table]), table
         for old, new in zip(before[table], after[table], strict=True):

@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
-from django.db import connection
 
 from maintenance.project.server import THREADS_PER_LANE
 from tests.project.backup_files import query
@@ -59,7 +58,12 @@ def test_servers_started_together_share_sessions_and_an_import(site):
 
 def test_an_older_database_is_backed_up_then_migrated_and_a_newer_one_refused(site, tmp_path):
     assert site.run("migrate", "imports").returncode == 0
-    assert site.run("migrate", "sessions").returncode == 0
+    assert not (site.folder / "backups").exists()
+    said = site.run("migrate", "sessions").stdout
+    (first,) = (site.folder / "backups").iterdir()
+    tables = {name for (name,) in query(first, "SELECT name FROM sqlite_master")}
+    assert first.name in said and "imports_batch" in tables and "django_session" not in tables
+    first.unlink()
     site.json("backup", older := tmp_path / "older")
     has_plans = "SELECT count(*) > 0 FROM sqlite_master WHERE name LIKE 'planning%'"
     assert query(older, has_plans) == [(0,)]
@@ -67,9 +71,8 @@ def test_an_older_database_is_backed_up_then_migrated_and_a_newer_one_refused(si
     server = site.serve()
     assert Visitor(server.url).become_first_admin(server.first_admin_path).get("/d/1/due/").ok
     server.stop()
-    if connection.vendor == "sqlite":
-        (kept,) = (site.folder / "backups").iterdir()
-        assert kept.name in server.said and query(kept, has_plans) == [(0,)]
+    (kept,) = (site.folder / "backups").iterdir()
+    assert kept.name in server.said and query(kept, has_plans) == [(0,)]
 
     assert site.json("restore", older, "--replace")["depots"] == []
     assert site.run("migrate", "--check").returncode == 0
@@ -78,6 +81,13 @@ def test_an_older_database_is_backed_up_then_migrated_and_a_newer_one_refused(si
     prelude = "from django.db.migrations.recorder import MigrationRecorder"
     site.run("shell", "-c", f"{prelude}; from django.db import connection; {later}")
     assert "newer release" in site.run("serve", "--port", 0).stderr
+    assert "newer release" in site.run("migrate").stderr
+
+
+def test_numpy_gets_one_thread_unless_told_otherwise(site):
+    site.environment = {k: v for k, v in site.environment.items() if "_NUM_THREADS" not in k}
+    count = "import numpy, threadpoolctl; print(threadpoolctl.threadpool_info()[0]['num_threads'])"
+    assert site.run("shell", "-v", 0, "-c", count).stdout == "1\n"
 
 
 def test_saves_that_wait_for_a_long_write_hold_up_no_reader(site):

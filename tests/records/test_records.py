@@ -10,6 +10,7 @@ from maintenance.records.models import Record
 from maintenance.records.services import add_records, correct_record, void_record
 from maintenance.records.suggestions import likely_crew
 from tests.factories import make_record, make_records, record_values
+from tests.screens import confirmation_in
 
 
 @pytest.fixture
@@ -41,9 +42,10 @@ def test_a_date_a_locomotive_and_a_fault_state_are_enough(depot, client):
 def test_a_likely_duplicate_waits_for_a_second_save(depot, client):
     url = reverse("records:new", args=[depot.pk])
     client.post(url, typed(depot))
-    assert "may be a duplicate" in client.post(url, typed(depot)).text
+    warning = client.post(url, typed(depot))
+    assert "may be a duplicate" in warning.text
     assert Record.objects.count() == 1
-    client.post(url, typed(depot, confirmed="1"))
+    client.post(url, typed(depot, confirmed=confirmation_in(warning)))
     assert Record.objects.count() == 2
 
 
@@ -55,7 +57,7 @@ def test_bad_entries_are_refused_with_the_cause(paper, other_depot, client):
     }
     for changes, cause in [
         ({"date": paper.today() + dt.timedelta(1)}, "in the future"),
-        ({"date": "0026-09-01"}, "too long ago"),
+        ({"date": "0026-09-01"}, "1950-01-01"),
         ({"locomotive": foreign.pk}, "valid choice"),
         ({"hours": "-1"}, "greater than or equal to 0"),
         (mismatch, "another team"),

@@ -79,7 +79,7 @@ def test_figures_open_their_records(two_months, staff, client_of):
 
     for rate in (two_months.whole.faults, two_months.months[1].faults, two_months.models[0].faults):
         assert listed(rate.url) == rate.total
-    assert listed(two_months.whole.unplanned.url) == 5  # two of them on one visit
+    assert listed(two_months.whole.unplanned.url) == two_months.whole.unplanned.total == 4
 
 
 def test_the_page_and_workbook_show_the_working(two_months, depot, staff, client_of):

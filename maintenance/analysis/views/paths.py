@@ -2,22 +2,19 @@
 
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
-from depots.toolkit.listing import arrange, requested_format
-from depots.toolkit.spreadsheets import download
+from depots.toolkit.listing import render_lists
 from maintenance.analysis.forms import PathFilter, RankedPathFilter
 from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.rankings import RANKINGS
-from maintenance.analysis.tables import PathTable, RuleTable, paths_sheet
+from maintenance.analysis.tables import PathTable, RuleTable
 from maintenance.records.selection import query_string, records_url
 
-PATHS_PER_PAGE = 20
-PATHS_IN_BRIEFING = 10
+PATHS_IN_BRIEFING = 100
 
 
 def report_context(
@@ -28,7 +25,7 @@ def report_context(
     context: dict[str, Any] = {"form": form, "title": title, "report": None}
     if form.is_valid():
         selection = form.selection()
-        pruning = {key: request.GET[key] for key in ("threshold", "basis") if key in request.GET}
+        pruning = {key: request.GET[key] for key in ("threshold", "basis") if request.GET.get(key)}
         context |= {
             "report": PathReport(request.depot, selection, form.factors()),
             "filters": query_string(selection | pruning),
@@ -51,18 +48,6 @@ def _ranked_by_forecast(report: PathReport) -> list[RepairPath]:
     return paths
 
 
-def _list_page(request: DepotRequest, template: str, context: dict[str, Any]) -> HttpResponseBase:
-    if table := context.get("table"):
-        report = context["report"]
-        arrange(request, table, PATHS_PER_PAGE)
-        if file_format := requested_format(request):
-            paths = list(table.data)
-            report.add_details(paths, most_contents=10)
-            return download(file_format, paths_sheet(report, paths, context["title"]))
-        report.add_details([row.record for row in table.paginated_rows])
-    return render(request, template, context)
-
-
 @depot_view(Role.STAFF)
 def paths(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     context = report_context(request, _("Repair paths"), RankedPathFilter)
@@ -74,7 +59,7 @@ def paths(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         ]
         ranked = _ranked_by_forecast(report) if forecast else report.paths()
         context["table"] = PathTable(report, ranked, exclude=hidden)
-    return _list_page(request, "analysis/paths.html", context)
+    return render_lists(request, "analysis/paths.html", context)
 
 
 @depot_view(Role.STAFF)
@@ -82,16 +67,14 @@ def rules(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     context = report_context(request, _("IF-THEN rules"))
     if report := context["report"]:
         context["table"] = RuleTable(report, report.paths(frequent_only=False))
-    return _list_page(request, "analysis/rules.html", context)
+    return render_lists(request, "analysis/rules.html", context)
 
 
 @depot_view(Role.STAFF)
-def briefing(request: DepotRequest, depot: Depot) -> HttpResponse:
+def briefing(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     context = report_context(request, _("Shift briefing"))
     if report := context["report"]:
-        best = report.paths(limit=PATHS_IN_BRIEFING)
-        report.add_details(best, most_contents=2)
-        context["table"] = PathTable(
-            report, best, exclude=["expected", "records", "rate", "frequency"]
-        )
-    return render(request, "analysis/briefing.html", context)
+        hidden = ["expected", "records", "rate", "frequency"]
+        context["table"] = table = PathTable(report, report.paths(), exclude=hidden)
+        table.per_page = PATHS_IN_BRIEFING
+    return render_lists(request, "analysis/briefing.html", context)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
 from depots.toolkit.cache import until_records_change
-from depots.toolkit.listing import render_list
+from depots.toolkit.listing import render_lists
 from maintenance.analysis import profiles
 from maintenance.analysis.forms import FactorsForm
 from maintenance.analysis.models import Profile
@@ -36,7 +36,7 @@ def tuning(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     else:
         start = profiles.active_factors(depot)
     form = FactorsForm(request.POST or FactorsForm.data_for(start) | request.GET.dict())
-    if request.POST and form.is_valid():
+    if request.POST and "preview" not in request.POST and form.is_valid():
         note = form.cleaned_data["note"]
         profile = profiles.save_profile(request.access, form.factors(), note)
         messages.success(request, _("Version %d is saved and active.") % profile.version)
@@ -46,7 +46,9 @@ def tuning(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         empty_text=_("Nothing is saved yet, so the paper's factors apply."),
     )
     context = _preview(depot, form)
-    return render_list(request, "analysis/tuning.html", table, _("Tuning α and β"), context, 10)
+    return render_lists(
+        request, "analysis/tuning.html", {"title": _("Tuning α and β"), "table": table, **context}
+    )
 
 
 @depot_view(Role.ADMIN)

@@ -13,6 +13,7 @@ from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Depot, Named
 from depots.names import CONTENT_LENGTH, NAME_LENGTH, clean_name
+from depots.toolkit.dates import within_reason
 from maintenance.api.models import REQUEST_ID_LENGTH
 
 T = TypeVar("T")
@@ -22,15 +23,9 @@ MOST_ROWS = 5000
 _NO_NUL = r"^[^\x00]*$"
 
 
-def _within_reason(day: dt.date) -> dt.date:
-    if not 1950 <= day.year < 2200:
-        raise ValueError("The year must be from 1950 to 2199.")
-    return day
-
-
 Name = Annotated[str, Field(max_length=NAME_LENGTH, pattern=_NO_NUL)]
 Text = Annotated[str, Field(max_length=CONTENT_LENGTH, pattern=_NO_NUL)]
-Day = Annotated[dt.date, AfterValidator(_within_reason)]
+Day = Annotated[dt.date, AfterValidator(within_reason)]
 Whole = Annotated[int, Field(ge=0, le=2**31 - 1)]
 RequestId = Annotated[
     str,

@@ -23,7 +23,7 @@ from maintenance.api.endpoints.common import (
     required,
 )
 from maintenance.planning.orders import services
-from maintenance.planning.orders.models import Kind, State, WorkOrder
+from maintenance.planning.orders.models import OrderKind, State, WorkOrder
 
 router = Router(tags=["Work orders"])
 
@@ -47,7 +47,7 @@ class StepOut(Schema):
 class OrderSummary(Schema):
     number: int
     edition: int
-    kind: Kind
+    kind: OrderKind
     state: State
     locomotive: str = name_of("locomotive")
     component: str | None = name_of("component")
@@ -196,7 +196,7 @@ def raise_order(request: ApiRequest, body: NewOrder) -> WorkOrder:
         required(Locomotive, access.depot, body.locomotive),
         body.description,
         component=known(Component, access.depot, body.component),
-        kind=Kind(body.kind),
+        kind=OrderKind(body.kind),
         blocking=body.blocking,
         token=body.request_id,
     )

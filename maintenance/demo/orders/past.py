@@ -19,7 +19,7 @@ from maintenance.planning.fleet.models import CompletedRepair, Rule
 from maintenance.planning.orders.figures import start_of
 from maintenance.planning.orders.models import (
     Action,
-    Kind,
+    OrderKind,
     Stage,
     State,
     Stay,
@@ -91,7 +91,7 @@ class _Teller:
         started = closed - HOUR * min(record.hours or 2, 6)
         raised = started - HOUR * self.chance.uniform(0.5, 3)
         order = WorkOrder(
-            kind=Kind.DEFECT,
+            kind=OrderKind.DEFECT,
             locomotive_id=record.locomotive_id,
             component_id=record.component_id,
             description=self.chance.choice(self.words.symptoms),
@@ -154,7 +154,7 @@ class _Teller:
         planned = started_on - dt.timedelta(self.chance.choices([0, 1, 3], [85, 10, 5])[0])
         came_in = start_of(self.depot, started_on) + HOUR * self.chance.uniform(7, 8.5)
         order = WorkOrder(
-            kind=Kind.SCHEDULED,
+            kind=OrderKind.SCHEDULED,
             locomotive_id=repair.locomotive_id,
             level=repair.level,
             rule=rule,

@@ -15,7 +15,7 @@ from maintenance.demo.orders.words import Words
 from maintenance.planning.fleet.status import DueItem, due_items
 from maintenance.planning.orders import services
 from maintenance.planning.orders.figures import start_of
-from maintenance.planning.orders.models import Action, Kind, Stage, State, Stay, WorkOrder
+from maintenance.planning.orders.models import Action, OrderKind, Stage, State, Stay, WorkOrder
 from maintenance.planning.orders.services import Outcome
 from maintenance.planning.orders.services.changing import next_number
 from maintenance.records.models import Record
@@ -103,7 +103,7 @@ class _Day:
         services.reject(self.admin, self._closed(), words.rework)
         self._closed(blocking=True)
         self._working()
-        self._working(kind=Kind.INSPECTION)
+        self._working(kind=OrderKind.INSPECTION)
         self._assigned()
         # Something for the demo's foreman to do.
         self._assigned(component=self._component_of(self.foreman.foreman_of_id))
@@ -121,14 +121,14 @@ class _Day:
         self,
         locomotive: Locomotive | None = None,
         component: Component | None = None,
-        kind: Kind = Kind.DEFECT,
+        kind: OrderKind = OrderKind.DEFECT,
         blocking: bool = False,
     ) -> WorkOrder:
         symptom = self.chance.choice(self.words.symptoms)
         return services.raise_order(
             self.staff,
             locomotive or next(self.free),
-            symptom if kind == Kind.DEFECT else self.words.inspection,
+            symptom if kind == OrderKind.DEFECT else self.words.inspection,
             component=component or self.chance.choice(self.components),
             kind=kind,
             blocking=blocking,

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
-from depots.toolkit.listing import render_list, requested_format
+from depots.toolkit.listing import render_lists, requested_format
 from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.analysis.diagram import svg_download
 from maintenance.diagnosis import wording
@@ -59,7 +59,7 @@ def class_shares(model: SavedModel, node: int) -> list[tuple[str, int, float]]:
 @depot_view(Role.STAFF)
 def model_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     table = ModelTable(list(SavedModel.objects.filter(depot=depot).defer("stored")))
-    return render_list(request, "diagnosis/list.html", table, _("Diagnosis"))
+    return render_lists(request, "diagnosis/list.html", {"title": _("Diagnosis"), "table": table})
 
 
 @depot_view(Role.STAFF)
@@ -88,7 +88,9 @@ def rules(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
             "gain": bits - left,
         },
     }
-    return render_list(request, "diagnosis/rules.html", RuleTable(model), model.name, context)
+    return render_lists(
+        request, "diagnosis/rules.html", {"title": model.name, "table": RuleTable(model), **context}
+    )
 
 
 @depot_view(Role.STAFF)
@@ -108,7 +110,7 @@ def steps(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         for column in report["ignored"]
     ]
     table = ColumnTable(rows, order_by=("role", "-reduct_significance"))
-    return render_list(request, "diagnosis/steps.html", table, context["title"], context)
+    return render_lists(request, "diagnosis/steps.html", {"table": table, **context})
 
 
 @depot_view(Role.STAFF)

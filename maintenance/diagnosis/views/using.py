@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Locomotive, Role
 from depots.toolkit.jobs import Progress, start_job
-from depots.toolkit.listing import render_list
+from depots.toolkit.listing import render_lists
 from maintenance.diagnosis import services, wording
 from maintenance.diagnosis.cases import answer_case
 from maintenance.diagnosis.forms import CaseForm, FileForm
@@ -61,7 +61,9 @@ def files(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     needed = wording.listed(scale.name for scale in model.classifier.needed_scales())
     table = RunTable(model.runs.select_related("created_by"))
     context |= {"form": form, "needed": needed}
-    return render_list(request, "diagnosis/files.html", table, model.name, context)
+    return render_lists(
+        request, "diagnosis/files.html", {"title": model.name, "table": table, **context}
+    )
 
 
 @depot_view(Role.STAFF)
@@ -84,4 +86,4 @@ def run(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         findings = findings.filter(flagged=True)
     context |= {"run": done, "totals": totals, "flagged": sum(t["doubtful"] for t in totals)}
     table = FindingTable(context["model"], findings)
-    return render_list(request, "diagnosis/run.html", table, context["title"], context)
+    return render_lists(request, "diagnosis/run.html", {"table": table, **context})

@@ -6,7 +6,7 @@ from maintenance.mining.forecasting.history import Floats, Ints
 
 
 def best_weights(expected: Floats, actual: Ints, importance: Floats, first: Floats) -> Floats:
-    """Positive weights, adding up to 1, whose blend of `expected` (n, views) fits `actual` best.
+    """Positive weights, adding up to 1, whose blend of `expected` (n, rivals) fits `actual` best.
 
     They maximise the Poisson likelihood plus a Dirichlet pull toward `first`. That is concave, so
     Newton's method arrives in a dozen steps.

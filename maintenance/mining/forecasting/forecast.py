@@ -14,7 +14,7 @@ from maintenance.mining.forecasting.intervals import (
     excess_variance,
     interval,
 )
-from maintenance.mining.forecasting.views import FIRST_WEIGHTS, Views, take_views
+from maintenance.mining.forecasting.rivals import FIRST_WEIGHTS, Rivals, rival_forecasts
 
 PAST_WINDOWS = 12
 PAST_WINDOWS_WITH_CLUES = 24  # their many classes each need evidence
@@ -55,23 +55,23 @@ class Outlook:
 
     units: Ints
     faults: Ints
-    views: Views
+    rivals: Rivals
     clues: Ints
     clumping: float
 
     @classmethod
     def of(cls, history: History, days: int) -> "Outlook":
-        views = take_views(history, days)
-        clues = read_clues(history, days, views.expected @ FIRST)
-        return cls(history.units, history.totals, views, clues, history.clumping)
+        rivals = rival_forecasts(history, days)
+        clues = read_clues(history, days, rivals.expected @ FIRST)
+        return cls(history.units, history.totals, rivals, clues, history.clumping)
 
     def moments(self, settings: Settings) -> tuple[Floats, Floats]:
         """Expected faults, and their variance beyond a Poisson count's before calibration."""
-        blend = self.views.expected @ settings.weights
+        blend = self.rivals.expected @ settings.weights
         factor = apply_factors(settings.factors, self.clues)
-        discord = np.maximum(self.views.expected**2 @ settings.weights - blend**2, 0)
+        discord = np.maximum(self.rivals.expected**2 @ settings.weights - blend**2, 0)
         expected = np.maximum(blend * factor, 1e-6)
-        doubt = (0.5 * self.views.doubt + discord) * factor**2
+        doubt = (0.5 * self.rivals.doubt + discord) * factor**2
         return expected, excess_variance(expected, doubt, self.clumping)
 
     def forecast(self, settings: Settings) -> Forecast:
@@ -118,16 +118,16 @@ class Forecaster:
         actual = np.concatenate(
             [self.log.between(day + 1, day + days)[outlook.units] for day, outlook in past]
         )
-        views = np.concatenate([outlook.views.expected for outlook in outlooks])
+        rivals = np.concatenate([outlook.rivals.expected for outlook in outlooks])
         clues = np.hstack([outlook.clues for outlook in outlooks])[: None if use_clues else 0]
         unit = np.concatenate([outlook.units for outlook in outlooks])
         factors: list[Floats] = []
         # Weights and factors each assume the other, so a second round settles them.
         for _ in range(2 if use_clues else 1):
-            adjusted = views * apply_factors(factors, clues)[:, None]
+            adjusted = rivals * apply_factors(factors, clues)[:, None]
             weights = best_weights(adjusted, actual, importance, FIRST)
             # Clues tell which units get the faults, so each window's total is taken as given.
-            blend = views @ weights
+            blend = rivals @ weights
             blend *= ((np.bincount(window, actual) + 1) / (np.bincount(window, blend) + 1))[window]
             factors = learn_factors(clues, unit, window, blend, actual.astype(float))
         draft = Settings(weights, factors)

@@ -17,7 +17,7 @@ BLOCK = 1024  # units filtered at a time, so that their chances stay in the proc
 
 
 @dataclass(frozen=True)
-class Temper:
+class Volatility:
     """How readily rates change. Chances are per year."""
 
     drift: float  # standard deviation of a year's change in the logarithm of the rate
@@ -28,14 +28,16 @@ class Temper:
     wobble: float  # squared relative spread of one period's rate that leaves no trace
 
 
-def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tuple[Floats, Floats]:
+def follow(
+    history: History, exposure: Floats, volatility: Volatility, days: int
+) -> tuple[Floats, Floats]:
     """Mean and variance of each unit's faults per day of exposure, over the next `days`."""
     from scipy.linalg import expm
 
     counts = history.counts
     rungs = _ladder(history, exposure)
-    usual = _usual_rates(history, rungs, temper)
-    change = _changes_per_day(rungs, usual, temper)
+    usual = _usual_rates(history, rungs, volatility)
+    change = _changes_per_day(rungs, usual, volatility)
     rates = np.append(rungs, 0.3 * rungs[0])  # the last state is "stopped"
     newcomer = np.append(usual, 0).astype(np.float32)
 
@@ -43,11 +45,11 @@ def follow(history: History, exposure: Floats, temper: Temper, days: int) -> tup
     gaps = np.append(0, history.days[1:] + history.days[:-1]) / 2
     for period in reversed(range(len(gaps))):
         values, rows = renumber(counts[period], counts[period].max() + 1)
-        fit = _log_chance(values, rates * exposure[period], history.clumping, temper.wobble)
+        fit = _log_chance(values, rates * exposure[period], history.clumping, volatility.wobble)
         # The floors keep single precision clear of zero and of slow subnormal numbers.
         fit = np.exp(np.maximum(fit - fit.max(axis=1, keepdims=True), -35))
         move = np.maximum(expm(change * gaps[period]), 1e-14)
-        arrival = newcomer * np.float32(temper.starts * history.days[period] / YEAR)
+        arrival = newcomer * np.float32(volatility.starts * history.days[period] / YEAR)
         steps.append((period, fit.astype(np.float32), rows, move.astype(np.float32), arrival))
 
     ahead = expm(change * (history.days[0] + days) / 2)
@@ -97,7 +99,7 @@ def _log_chance(counts: Ints, means: Floats, clumping: float, wobble: float) -> 
     )
 
 
-def _usual_rates(history: History, rungs: Floats, temper: Temper) -> Floats:
+def _usual_rates(history: History, rungs: Floats, volatility: Volatility) -> Floats:
     """How rates are spread over this log's units, by smoothed expectation-maximisation.
 
     It is what a thin history is pulled toward. Units without a fault cannot be seen, so the fit
@@ -105,7 +107,9 @@ def _usual_rates(history: History, rungs: Floats, temper: Temper) -> Floats:
     """
     totals, rows = renumber(history.totals, history.totals.max() + 1)
     units = np.bincount(rows)
-    fit = _log_chance(np.append(0, totals), rungs * history.span, history.clumping, temper.wobble)
+    fit = _log_chance(
+        np.append(0, totals), rungs * history.span, history.clumping, volatility.wobble
+    )
     seen = -np.expm1(fit[0])
     fit = np.exp(fit[1:] - fit[1:].max(axis=1, keepdims=True)) / seen
     logs = np.log(rungs)
@@ -124,19 +128,19 @@ def _bell(logs: Floats, shift: float, spread: Floats | float) -> Floats:
     return bell / bell.sum(axis=1, keepdims=True)
 
 
-def _changes_per_day(rungs: Floats, usual: Floats, temper: Temper) -> Floats:
+def _changes_per_day(rungs: Floats, usual: Floats, volatility: Volatility) -> Floats:
     """The Markov generator. Drift and jumps keep a rate's mean, so they bias no forecast."""
     top = len(rungs)
     change = np.zeros((top + 1, top + 1))
     gaps, inner = np.diff(rungs), np.arange(1, top - 1)
-    spread = (temper.drift * rungs[inner]) ** 2 / (gaps[1:] + gaps[:-1])
+    spread = (volatility.drift * rungs[inner]) ** 2 / (gaps[1:] + gaps[:-1])
     change[inner, inner + 1] = spread / gaps[1:]
     change[inner, inner - 1] = spread / gaps[:-1]
     change[top - 1, top - 2] = change[top - 2, top - 3]
-    jump = _bell(np.log(rungs), -(temper.jump_size**2) / 2, temper.jump_size)
-    change[:top, :top] += temper.jumps * (0.99 * jump + 0.01 * usual)
-    change[:top, top] = temper.stops
-    change[top, :top] = temper.starts * usual
+    jump = _bell(np.log(rungs), -(volatility.jump_size**2) / 2, volatility.jump_size)
+    change[:top, :top] += volatility.jumps * (0.99 * jump + 0.01 * usual)
+    change[:top, top] = volatility.stops
+    change[top, :top] = volatility.starts * usual
     np.fill_diagonal(change, 0)
     np.fill_diagonal(change, -change.sum(axis=1))
     return change / YEAR

@@ -1,4 +1,4 @@
-"""The forms for rules and settings."""
+"""The forms for rules, settings and the logbook."""
 
 from typing import Any
 
@@ -7,9 +7,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from depots.mileage import MAX_KM
 from depots.models import Component, Depot, Grade, Level, LocomotiveModel, Named, Subgroup, Team
 from depots.names import NAME_LENGTH, clean_name
-from depots.toolkit.fields import DepotForm, DepotModelForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, DepotModelForm, NameField
 from maintenance.planning.fleet.models import ChecklistItem, DueSettings, Rule
 from maintenance.planning.fleet.rulebook import EXAMPLES, LIMIT_FIELDS
 
@@ -125,3 +126,26 @@ class SettingsForm(forms.ModelForm):
             [self.cleaned_data.get(f"x_{condition}_{route}") for route in Grade]
             for condition in Grade
         ]
+
+
+def km_field(label: Any, **kwargs: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=0, max_value=MAX_KM, **kwargs)
+
+
+class ReadingForm(DepotForm):
+    date = DayField(label=_("Date"))
+    km = km_field(_("Meter km"))
+
+
+class RepairForm(DepotForm):
+    level = NameField(Level)
+    date = DayField(label=_("Completed on"))
+    km = km_field(
+        _("Meter km"), required=False, help_text=_("If empty, that day's reading is used.")
+    )
+
+
+class MeterForm(DepotForm):
+    date = DayField(label=_("Date"))
+    old_km = km_field(_("Last km on the old meter"))
+    new_km = km_field(_("First km on the new meter"), initial=0)

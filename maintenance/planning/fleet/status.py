@@ -39,6 +39,10 @@ class Standing:
         return list(map(DueItem, repeat(self), self.rules, self.dues, self.priorities))
 
     @property
+    def needs_reading(self) -> bool:
+        return self.stale or self.mileage is None
+
+    @property
     def meter_km(self) -> int | None:
         return self.odometer.shown(self.mileage.day, self.mileage.km) if self.mileage else None
 

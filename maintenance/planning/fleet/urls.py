@@ -1,11 +1,10 @@
 from django.urls import path
 
-from maintenance.planning.fleet.views import due, grid, imports, logbook, rules
+from maintenance.planning.fleet.views import grid, imports, logbook, rules
 
 LOGBOOK = "mileage/<int:pk>/"
 
 urlpatterns = [
-    path("due/", due.due_list, name="due"),
     path("due/settings/", rules.due_settings, name="due_settings"),
     path("due/x-table/", rules.x_table, name="x_table"),
     path("mileage/", grid.mileage_grid, name="mileage"),

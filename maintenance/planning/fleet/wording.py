@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from django.utils.html import format_html
 from django.utils.translation import gettext, ngettext, pgettext_lazy
 
+from depots.toolkit.columns import tag
 from maintenance.scheduling.due import Due, Limit, Status
 
 STATUSES: dict[Status, Any] = {
@@ -21,7 +21,7 @@ TONES = {Status.OVERDUE: "bad", Status.UNKNOWN: "info", Status.SOON: "warn", Sta
 
 
 def status_tag(status: Status) -> str:
-    return format_html('<span class="tag tag-{}">{}</span>', TONES[status], STATUSES[status])
+    return tag(STATUSES[status], TONES[status])
 
 
 def what_is_missing(due: Due) -> str:

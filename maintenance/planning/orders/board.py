@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
+from depots.access import Access
 from depots.models import Depot, Team
-from maintenance.planning.orders import figures, flow
+from maintenance.planning.orders import figures, flow, queues
 from maintenance.planning.orders.models import Stage, State, Stay, Task, WorkOrder
 from maintenance.planning.orders.services.release import KEEPS_IN_SHOP
 
-DAYS_AHEAD = 7
 MOST_SHOWN = 12
 
 
@@ -90,8 +90,9 @@ def stamp(depot: Depot) -> str:
     return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
 
-def board_of(depot: Depot, only: Team | None = None) -> Board:
-    last_day = depot.today() + dt.timedelta(DAYS_AHEAD)
+def board_of(access: Access, only: Team | None = None) -> Board:
+    depot = access.depot
+    last_day = depot.today() + dt.timedelta(queues.DAYS_AHEAD)
     orders = figures.open_orders(depot).exclude(state=State.PLANNED, planned_date__gt=last_day)
     # Whatever keeps a locomotive from running comes first, then what has waited longest.
     cards = {order.pk: Card(order) for order in orders.order_by("-blocking", "state_since")}
@@ -99,36 +100,32 @@ def board_of(depot: Depot, only: Team | None = None) -> Board:
     for task in tasks.prefetch_related("team", "subgroup"):
         if task.order_id in cards:
             cards[task.order_id].tasks.append(task)
-    shown = [card for card in cards.values() if not only or card.involves(only)]
 
-    queues: dict[int | None, list[Card]] = defaultdict(list)
-    for card in shown:
-        if card.order.state in flow.WORKABLE:
-            for team_id in {task.team_id for task in card.tasks if not task.is_closed}:
-                own = [task for task in card.tasks if task.team_id == team_id]
-                queues[team_id].append(Card(card.order, own))
+    def lane(view: str = "", *, state: str = "", team: Team | None = only) -> Lane:
+        waiting, url = queues.queue(access, view, state=state, team=team.pk if team else None)
+        ids = waiting.values_list("pk", flat=True)
+        return Lane([Card(cards[pk].order) for pk in ids if pk in cards], url)
 
-    narrowed = {"team": only.pk} if only else {}
+    def lane_of(team: Team | None) -> Lane:
+        """Each card has only that team's lines."""
+        found = lane("unclosed" if team else "no_team", team=team)
+        for card in found.cards:
+            card.tasks = [task for task in cards[card.order.pk].tasks if task.team == team]
+        found.team = team
+        return found
 
-    def lane(*states: State, **filters: str) -> Lane:
-        chosen = [Card(card.order) for card in shown if card.order.state in states]
-        return Lane(chosen, figures.orders_url(depot, **narrowed, **filters))
-
-    coming = lane(State.PLANNED, state=State.PLANNED)
+    coming, running = lane("coming"), lane("running")
     coming.cards.sort(key=lambda card: card.order.planned_date or last_day)
-    running = lane(State.WATCHED, State.DEFERRED, view="running")
     running.cards.sort(key=lambda card: card.order.review_date or dt.date.max)
+    at_work = [card for card in cards.values() if card.order.state in flow.WORKABLE]
+    busy = {team for card in at_work for team in card.teams}
     teams = [only] if only else list(Team.objects.of(depot))
     return Board(
         stays=_stays(depot, cards, only),
-        unassigned=Lane([] if only else queues[None], figures.orders_url(depot, view="no_team")),
-        teams=[
-            Lane(queues[team.pk], figures.orders_url(depot, team=team.pk), team)
-            for team in teams
-            if queues[team.pk] or only
-        ],
-        idle_teams=[team for team in teams if team.is_active and not queues[team.pk] and not only],
-        acceptance=lane(State.CLOSED, state=State.CLOSED),
+        unassigned=Lane([], "") if only else lane_of(None),
+        teams=[lane_of(team) for team in teams if team in busy or only],
+        idle_teams=[team for team in teams if team.is_active and team not in busy and not only],
+        acceptance=lane(state=State.CLOSED),
         coming=coming,
         running=running,
     )

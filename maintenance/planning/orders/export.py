@@ -13,7 +13,7 @@ from depots.toolkit.spreadsheets import Sheet
 from maintenance.planning.orders.flow import MAIN_STEPS
 from maintenance.planning.orders.models import (
     TICKET_PREFIX,
-    Kind,
+    OrderKind,
     State,
     Step,
     Task,
@@ -23,7 +23,7 @@ from maintenance.planning.orders.models import (
 ORDERS_PER_QUERY = 2000
 FIELDS = (
     *("locomotive__name", "level__name", "component__name", "description", "reason"),
-    *("first_planned_date", "planned_date", "started_on", "rejections"),
+    *("first_planned_date", "planned_date", "started_on", "rejections", "finished_at"),
 )
 
 
@@ -34,9 +34,10 @@ def orders_sheet(orders: QuerySet[WorkOrder]) -> Sheet:
         *(_("First planned for"), _("Planned for"), _("Brought in"), _("Times sent back")),
         *(_("Team"), _("Subgroup"), _("Repair content"), _("Labour hours")),
         *(heading % step.label for step in MAIN_STEPS for heading in (_("%s (by)"), _("%s (at)"))),
+        _("Finished"),
     ]
     # Translated now, since the rows may be read after the view has returned.
-    words = {key: str(label) for key, label in [*Kind.choices, *State.choices]}
+    words = {key: str(label) for key, label in [*OrderKind.choices, *State.choices]}
     return Sheet(_("Work orders"), header, _rows(orders, words, _("Yes")))
 
 
@@ -48,12 +49,13 @@ def _rows(orders: QuerySet[WorkOrder], words: dict[str, str], yes: str) -> Itera
         lines = _lines(ids)
         steps = Step.objects.filter(order__in=ids).values_list("order", "action", "user", "at")
         latest = {(order, action): (people[user], at) for order, action, user, at in steps}
-        for pk, number, kind, state, blocking, *plain in batch:
+        for pk, number, kind, state, blocking, *plain, finished_at in batch:
             yield [
                 *(f"{TICKET_PREFIX}{number}", words[kind], words[state], yes if blocking else ""),
                 *plain,
                 *_summary(lines[pk]),
                 *(cell for step in MAIN_STEPS for cell in latest.get((pk, step), (None, None))),
+                finished_at,
             ]
 
 

@@ -119,13 +119,12 @@ def stays_between(depot: Depot, start: dt.datetime, end: dt.datetime) -> QuerySe
 
 def downtime(depot: Depot, first: dt.date, last: dt.date) -> Downtime:
     start, end = start_of(depot, first), min(end_of(depot, last), timezone.now())
-    stays = stays_between(depot, start, end).values_list("locomotive", "came_in_at", "released_at")
-    hour = dt.timedelta(hours=1)
+    stays = stays_between(depot, start, end).only("locomotive", "came_in_at", "released_at")
     hours: dict[int, float] = defaultdict(float)
-    for locomotive, came_in, released in stays:
-        hours[locomotive] += max(0, (min(released or end, end) - max(came_in, start)) / hour)
+    for stay in stays:
+        hours[stay.locomotive_id] += stay.hours_between(start, end)
     fleet = {*Locomotive.objects.active(depot).values_list("pk", flat=True), *hours}
-    fleet_hours = len(fleet) * ((end - start) / hour)
+    fleet_hours = len(fleet) * ((end - start) / dt.timedelta(hours=1))
     return Downtime(
         dict(hours),
         len(stays),

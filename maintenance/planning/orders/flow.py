@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from depots.access import Access
@@ -12,7 +13,7 @@ from depots.models import Role, User
 from maintenance.planning.orders.models import (
     OPEN_STATES,
     Action,
-    Kind,
+    OrderKind,
     Stage,
     State,
     Step,
@@ -28,17 +29,17 @@ SET_ASIDE = (State.HELD, State.WATCHED, State.DEFERRED)
 class Terms(NamedTuple):
     role: Role
     states: tuple[State, ...]
-    kinds: tuple[Kind, ...] = tuple(Kind)
+    kinds: tuple[OrderKind, ...] = tuple(OrderKind)
     # The foreman of a team on the order may take the step, whatever their role.
     foreman_too: bool = False
 
 
-_SCHEDULED, _DEFECT = (Kind.SCHEDULED,), (Kind.DEFECT,)
+_SCHEDULED, _DEFECT = (OrderKind.SCHEDULED,), (OrderKind.DEFECT,)
 # A scheduled repair held for one team's parts does not stop the other teams.
 WORKABLE = (*UNDER_WAY, State.HELD)
 
 TERMS = {
-    Action.EDIT: Terms(Role.DISPATCHER, OPEN_STATES, (Kind.DEFECT, Kind.INSPECTION)),
+    Action.EDIT: Terms(Role.DISPATCHER, OPEN_STATES, (OrderKind.DEFECT, OrderKind.INSPECTION)),
     Action.RESCHEDULE: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
     Action.BRING_IN: Terms(Role.DISPATCHER, (State.PLANNED,), _SCHEDULED),
     Action.ADD_TASK: Terms(Role.STAFF, (*WORKABLE, State.CLOSED), _SCHEDULED),
@@ -112,10 +113,15 @@ def repair_in_shop(locomotive_id: int) -> WorkOrder | None:
     return repairs.exclude(started_on=None).first()
 
 
+def worked_on_by(user: User) -> Q:
+    """Orders that they closed any of, also before a rework or before a defect was deferred."""
+    closed = Step.objects.filter(action=Action.CLOSE, user=user)
+    carried = Task.objects.filter(origin__steps__in=closed, order=OuterRef("pk"))
+    return Q(Exists(closed.filter(order=OuterRef("pk")))) | Q(Exists(carried))
+
+
 def did_the_work(user: User, order: WorkOrder) -> bool:
-    """Whether they closed any of it, also before a rework or before a defect was deferred."""
-    orders = [order.pk, *order.tasks.exclude(origin=None).values_list("origin", flat=True)]
-    return Step.objects.filter(order__in=orders, action=Action.CLOSE, user=user).exists()
+    return WorkOrder.objects.filter(worked_on_by(user), pk=order.pk).exists()
 
 
 def state_of_work(order: WorkOrder) -> State:

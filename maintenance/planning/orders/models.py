@@ -1,3 +1,5 @@
+import datetime as dt
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -13,7 +15,7 @@ TOKEN_LENGTH = 100
 TICKET_PREFIX = "WO-"
 
 
-class Kind(models.TextChoices):
+class OrderKind(models.TextChoices):
     DEFECT = "defect", pgettext_lazy("order kind", "Defect")
     INSPECTION = "inspection", pgettext_lazy("order kind", "Inspection")
     SCHEDULED = "scheduled", pgettext_lazy("order kind", "Scheduled repair")
@@ -81,16 +83,16 @@ class OrderQuerySet(models.QuerySet["WorkOrder"]):
         return self.filter(state__in=OPEN_STATES)
 
     def defects(self) -> "OrderQuerySet":
-        return self.filter(kind=Kind.DEFECT)
+        return self.filter(kind=OrderKind.DEFECT)
 
     def scheduled(self) -> "OrderQuerySet":
-        return self.filter(kind=Kind.SCHEDULED)
+        return self.filter(kind=OrderKind.SCHEDULED)
 
 
 class WorkOrder(models.Model):
     depot = models.ForeignKey(Depot, models.PROTECT, related_name="+", db_index=False)
     number = models.PositiveIntegerField(_("Work order"))
-    kind = models.CharField(_("Kind"), max_length=10, choices=Kind)
+    kind = models.CharField(_("Kind"), max_length=10, choices=OrderKind)
     state = models.CharField(_("State"), max_length=10, choices=State)
     locomotive = models.ForeignKey(
         Locomotive, models.PROTECT, related_name="orders", verbose_name=_("Locomotive")
@@ -147,7 +149,7 @@ class WorkOrder(models.Model):
 
     @property
     def is_scheduled(self) -> bool:
-        return self.kind == Kind.SCHEDULED
+        return self.kind == OrderKind.SCHEDULED
 
     @property
     def tone(self) -> str:
@@ -265,3 +267,7 @@ class Stay(models.Model):
     @property
     def hours(self) -> float:
         return ((self.released_at or timezone.now()) - self.came_in_at).total_seconds() / 3600
+
+    def hours_between(self, start: dt.datetime, end: dt.datetime) -> float:
+        left = min(self.released_at or timezone.now(), end)
+        return max(0, (left - max(self.came_in_at, start)).total_seconds() / 3600)

@@ -1,27 +1,23 @@
+import datetime as dt
 from typing import Any
 
 import django_tables2 as tables
 from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.template.loader import render_to_string
-from django.utils.text import Truncator
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NumberColumn
+from depots.toolkit.columns import NO_WRAP, MomentColumn, NumberColumn, clipped
+from depots.toolkit.listing import Table
+from depots.toolkit.spreadsheets import Sheet
+from maintenance.planning.orders.export import orders_sheet
 from maintenance.planning.orders.models import Stay, WorkOrder
 
-ONE_LINE = {"td": {"class": "text-nowrap"}}
 
-
-def _moment() -> tables.Column:
-    return tables.DateTimeColumn(format="Y-m-d H:i", attrs=ONE_LINE)
-
-
-class OrderTable(tables.Table):
-    number = tables.Column(linkify=True, attrs=ONE_LINE, initial_sort_descending=True)
-    locomotive = tables.Column(order_by=("locomotive__key", "number"), attrs=ONE_LINE)
-    kind = tables.Column(order_by=("kind", "number"), attrs=ONE_LINE)
+class OrderTable(Table):
+    number = tables.Column(linkify=True, attrs=NO_WRAP, initial_sort_descending=True)
+    locomotive = tables.Column(order_by=("locomotive__key", "number"), attrs=NO_WRAP)
+    kind = tables.Column(order_by=("kind", "number"), attrs=NO_WRAP)
     subject = tables.Column(
         _("Work to do"),
         order_by=("level__key", "component__key", "number"),
@@ -29,11 +25,11 @@ class OrderTable(tables.Table):
     )
     teams = tables.Column(_("Team"), empty_values=(), orderable=False)
     state = tables.Column(order_by=("state", "number"))
-    raised_at = tables.DateTimeColumn(format="Y-m-d", attrs=ONE_LINE)
-    planned_date = tables.Column(attrs=ONE_LINE)
-    first_planned_date = tables.Column(_("First planned for"), attrs=ONE_LINE)
-    started_on = tables.Column(attrs=ONE_LINE)
-    finished_at = _moment()
+    raised_at = MomentColumn()
+    planned_date = tables.Column(attrs=NO_WRAP)
+    first_planned_date = tables.Column(_("First planned for"), attrs=NO_WRAP)
+    started_on = tables.Column(attrs=NO_WRAP)
+    finished_at = MomentColumn()
     rejections = NumberColumn()
 
     class Meta:
@@ -56,40 +52,47 @@ class OrderTable(tables.Table):
         return str(record)
 
     def render_subject(self, value: str) -> str:
-        return Truncator(value).chars(80)
+        return clipped(value)
 
     def render_teams(self, record: WorkOrder) -> str:
         teams = dict.fromkeys(str(task.team) for task in record.tasks.all() if task.team)
-        return gettext("%d teams") % len(teams) if len(teams) > 1 else next(iter(teams), "—")
+        return clipped("; ".join(teams)) if teams else self.default
 
     def render_state(self, record: WorkOrder) -> str:
         return render_to_string("planning/orders/state.html", {"order": record})
 
+    def sheet(self, title: str) -> Sheet:
+        return orders_sheet(self.data.data.prefetch_related(None))
 
-class StayTable(tables.Table):
-    locomotive = tables.Column(order_by=("locomotive__key", "came_in_at"), attrs=ONE_LINE)
+
+class StayTable(Table):
+    locomotive = tables.Column(order_by=("locomotive__key", "came_in_at"), attrs=NO_WRAP)
     order = tables.Column(linkify=True, order_by="order__number")
-    came_in_at = _moment()
-    released_at = _moment()
+    came_in_at = MomentColumn()
+    released_at = MomentColumn()
     hours = NumberColumn(_("Hours out of service"), decimals=1)
+    within = NumberColumn(_("Of them, in this period"), accessor="hours", orderable=False)
     released_by = tables.Column(order_by=("released_by__name", "released_by__username"))
 
     class Meta:
         order_by = "-came_in_at"
         empty_text = _("No locomotive was out of service in this period.")
 
-    def __init__(self, stays: QuerySet[Stay]) -> None:
+    def __init__(self, stays: QuerySet[Stay], period: tuple[dt.datetime, dt.datetime] | None):
         super().__init__(
-            stays.select_related("locomotive", "released_by", "order__level", "order__component")
+            stays.select_related("locomotive", "released_by", "order__level", "order__component"),
+            exclude=() if period else ("within",),
         )
+        self.period: Any = period
+
+    def value_within(self, record: Stay) -> float:
+        return record.hours_between(*self.period)
+
+    def render_within(self, record: Stay) -> str:
+        return f"{self.value_within(record):,.1f}"
 
     def render_order(self, value: WorkOrder) -> str:
-        return f"{value} {Truncator(value.subject).chars(60)}"
-
-    def value_came_in_at(self, value: Any) -> Any:
-        return value
-
-    value_released_at = value_came_in_at
+        return clipped(f"{value} {value.subject}")
 
     def order_hours(self, stays: QuerySet[Stay], descending: bool) -> tuple[QuerySet[Stay], bool]:
         length = Coalesce("released_at", Now()) - F("came_in_at")

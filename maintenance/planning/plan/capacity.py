@@ -24,7 +24,7 @@ def each_day(first: dt.date, last: dt.date) -> list[dt.date]:
 
 
 def shop_of(depot: Depot, fault_hours: Mapping[str, float]) -> Shop | None:
-    """None until the capacity is set. Teams go by their ids, as text, which is how JSON has them.
+    """None until the capacity is set. Teams go by their ids, as text.
 
     `fault_hours` is held back from each team that has no reserve of its own.
     """

@@ -26,9 +26,8 @@ def capacity_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 
 
 @depot_view(Role.DISPATCHER)
-@require_POST
 def add_days(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    form = SpecialDaysForm(request.POST)
+    form = SpecialDaysForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_shown_on(form):
             values = form.cleaned_data | {

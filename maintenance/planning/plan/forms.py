@@ -3,12 +3,11 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator
 from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot, Level, Locomotive, Team
-from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, NameField
 from maintenance.planning.plan.capacity import shop_of
 from maintenance.planning.plan.models import (
     STATES,
@@ -19,11 +18,6 @@ from maintenance.planning.plan.models import (
 )
 
 HORIZONS = (30, 45, 60, 90)
-
-
-def day_field(label: Any, required: bool = False) -> forms.DateField:
-    latest = MaxValueValidator(dt.date(2999, 12, 31))
-    return forms.DateField(label=label, required=required, widget=DayInput, validators=[latest])
 
 
 class CapacityForm(forms.Form):
@@ -77,8 +71,8 @@ class CapacityForm(forms.Form):
 
 
 class SpecialDaysForm(forms.Form):
-    first = day_field(_("From"), required=True)
-    last = day_field(_("To"))
+    first = DayField(label=_("From"))
+    last = DayField(label=_("To"), required=False)
     working = forms.TypedChoiceField(
         label=_("Kind of day"),
         choices=[("off", _("Holiday")), ("on", _("Extra working day"))],
@@ -92,11 +86,11 @@ class SolveForm(forms.Form):
 
 
 class MoveForm(forms.Form):
-    start = day_field(_("Comes in"), required=True)
+    start = DayField(label=_("Comes in"))
 
 
 class IssueFilter(forms.Form):
-    until = day_field(_("Coming in by"))
+    until = DayField(label=_("Coming in by"), required=False)
 
 
 class PlanFilter(DepotForm):
@@ -106,7 +100,7 @@ class PlanFilter(DepotForm):
     state = forms.ChoiceField(
         label=_("Standing"), required=False, choices=[("", ""), *STATES.items()]
     )
-    day = day_field(_("In the shop on"))
+    day = DayField(label=_("In the shop on"), required=False)
     span = forms.TypedChoiceField(
         label=_("Show"),
         required=False,

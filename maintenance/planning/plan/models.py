@@ -1,4 +1,6 @@
 import datetime as dt
+from collections.abc import Iterable
+from functools import cached_property
 
 from django.conf import settings
 from django.db import models
@@ -62,13 +64,16 @@ class Plan(models.Model):
     )
     gap = models.FloatField(null=True)
     overdue_bound = models.PositiveIntegerField(default=0)
-    fault_hours = models.JSONField(default=dict)  # expected per working day, by team id
     fingerprint = models.CharField(max_length=64)  # of the limits and capacity that it rests on
     unknown = models.PositiveIntegerField(default=0)  # locomotives with a limit that is not known
     moved = models.BooleanField(default=False)  # by hand, since it was solved
 
     def __str__(self) -> str:
         return f"{self.start} – {self.last}"
+
+    @cached_property
+    def fault_hours(self) -> dict[str, float]:
+        return _by_team(self.expected_hours.all())
 
     @property
     def last(self) -> dt.date:
@@ -82,7 +87,6 @@ class PlannedRepair(models.Model):
     start = models.DateField()
     end = models.DateField()
     days = models.PositiveSmallIntegerField()
-    hours = models.JSONField(default=dict)  # by team id
     limit = models.DateField(null=True)
     km_given_up = models.PositiveIntegerField(null=True)  # None from a move until the next solve
     w = models.FloatField(null=True)
@@ -98,6 +102,10 @@ class PlannedRepair(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("planning:plan_repair", args=[self.plan.depot_id, self.pk])
+
+    @cached_property
+    def hours(self) -> dict[str, float]:
+        return _by_team(self.team_hours.all())
 
     @property
     def work(self) -> problem.Work:
@@ -134,10 +142,46 @@ class Shortfall(models.Model):
     overdue_days = models.PositiveIntegerField()
     cause = models.CharField(max_length=10)  # a problem.Cause
     bays = models.BooleanField(default=False)
-    teams = models.JSONField(default=list)  # the names of those short of hours
 
     class Meta:
         ordering = ["limit", "locomotive__key"]
 
     def __str__(self) -> str:
         return f"{self.locomotive} {self.level}"
+
+
+class TeamRow(models.Model):
+    """Merging teams leaves several rows for one, which add up."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.team)
+
+
+class FaultHours(TeamRow):
+    """What the plan expected the team's faults to take of a working day."""
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="expected_hours")
+    hours = models.FloatField()
+
+
+class RepairHours(TeamRow):
+    repair = models.ForeignKey(PlannedRepair, models.CASCADE, related_name="team_hours")
+    hours = models.FloatField()
+
+
+class ShortTeam(TeamRow):
+    shortfall = models.ForeignKey(Shortfall, models.CASCADE, related_name="teams")
+
+
+def _by_team(rows: Iterable[FaultHours | RepairHours]) -> dict[str, float]:
+    """Keyed by the team's id as text, which is how the solver names a team."""
+    hours: dict[str, float] = {}
+    for row in rows:
+        hours[str(row.team_id)] = hours.get(str(row.team_id), 0) + row.hours
+    return hours

@@ -15,7 +15,14 @@ from depots.toolkit.jobs import Progress, no_progress
 from maintenance.planning.orders.services import schedule_repair
 from maintenance.planning.plan.capacity import expected_fault_hours, team_names
 from maintenance.planning.plan.load import Load, resource_name
-from maintenance.planning.plan.models import Plan, PlannedRepair, Shortfall
+from maintenance.planning.plan.models import (
+    FaultHours,
+    Plan,
+    PlannedRepair,
+    RepairHours,
+    Shortfall,
+    ShortTeam,
+)
 from maintenance.planning.plan.situation import Situation
 from maintenance.scheduling.plan import problem
 
@@ -29,7 +36,11 @@ def plan_of(depot: Depot) -> Plan | None:
 
 
 def repairs_of(plan: Plan | None) -> list[PlannedRepair]:
-    return list(plan.repairs.select_related("locomotive", "level")) if plan else []
+    return (
+        list(plan.repairs.select_related("locomotive", "level").prefetch_related("team_hours"))
+        if plan
+        else []
+    )
 
 
 def make_plan(
@@ -61,12 +72,16 @@ def make_plan(
             "made_by": access.user,
             "gap": answer.gap,
             "overdue_bound": answer.overdue_bound,
-            "fault_hours": fault_hours,
             "fingerprint": situation.fingerprint(),
             "unknown": situation.unknown,
             "moved": False,
         }
         plan, _created = Plan.objects.update_or_create(depot=depot, defaults=values)
+        plan.expected_hours.all().delete()
+        FaultHours.objects.bulk_create(
+            FaultHours(plan=plan, team_id=int(team), hours=hours)
+            for team, hours in fault_hours.items()
+        )
         _store(plan, answer, situation, orders)
         access.audit(gettext_noop("Made a shop plan"), plan)
     return plan
@@ -98,7 +113,6 @@ def _store(plan: Plan, answer: problem.Plan, situation: Situation, orders: dict[
                 start=visit.start,
                 end=visit.end,
                 days=visit.work.days,
-                hours=visit.work.hours,
                 limit=visit.limit,
                 km_given_up=visit.km_given_up,
                 w=item.priority.w if item else None,
@@ -110,9 +124,13 @@ def _store(plan: Plan, answer: problem.Plan, situation: Situation, orders: dict[
     plan.repairs.all().delete()
     PlannedRepair.objects.bulk_create(repairs)
 
-    teams = team_names(plan.depot)
+    RepairHours.objects.bulk_create(
+        RepairHours(repair=repair, team_id=int(team), hours=hours)
+        for repair, visit in zip(repairs, answer.visits, strict=True)
+        for team, hours in visit.work.hours.items()
+    )
     plan.shortfalls.all().delete()
-    Shortfall.objects.bulk_create(
+    shortfalls = Shortfall.objects.bulk_create(
         Shortfall(
             plan=plan,
             locomotive_id=int(each.locomotive),
@@ -122,9 +140,13 @@ def _store(plan: Plan, answer: problem.Plan, situation: Situation, orders: dict[
             overdue_days=each.overdue_days,
             cause=each.cause,
             bays=each.bays,
-            teams=[teams[team] for team in each.teams],
         )
         for each in answer.shortfalls
+    )
+    ShortTeam.objects.bulk_create(
+        ShortTeam(shortfall=shortfall, team_id=int(team))
+        for shortfall, each in zip(shortfalls, answer.shortfalls, strict=True)
+        for team in each.teams
     )
 
 

@@ -3,16 +3,16 @@ from typing import Any
 
 import django_tables2 as tables
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.listing import NumberColumn
+from depots.toolkit.columns import NO_WRAP, NumberColumn, tag
+from depots.toolkit.listing import Table
+from depots.toolkit.spreadsheets import Sheet
 from maintenance.planning.plan.models import PlannedRepair, Shortfall
 from maintenance.scheduling.plan.problem import Cause
 
-NO_WRAP = {"td": {"class": "text-nowrap"}}
-TAGS = {"proposed": "", "pinned": "tag-info", "ordered": "tag-good"}
+TAGS = {"proposed": "", "pinned": "info", "ordered": "good"}
 
 
 def hours_text(hours: Mapping[str, float], team_names: Mapping[str, str]) -> str:
@@ -27,7 +27,20 @@ def _locomotive_url(record: PlannedRepair | Shortfall) -> str:
     return reverse("dashboard:locomotive", args=[record.plan.depot_id, record.locomotive_id])
 
 
-class RepairTable(tables.Table):
+class PlanTable(Table):
+    warning = ""  # that the plan is out of date, which goes wherever its rows go
+
+    def sheet(self, title: str) -> Sheet:
+        sheet = super().sheet(title)
+        if not self.warning:
+            return sheet
+        rows = [[*row, self.warning] for row in sheet.rows]
+        return Sheet(title, [*sheet.header, _("Remark")], rows)
+
+
+class RepairTable(PlanTable):
+    title = _("Repairs planned")
+
     start = tables.Column(_("Comes in"), linkify=True, attrs=NO_WRAP)
     end = tables.Column(_("Leaves"), attrs=NO_WRAP)
     locomotive = tables.Column(
@@ -53,13 +66,12 @@ class RepairTable(tables.Table):
         return hours_text(value, self.team_names)
 
     def render_state_label(self, record: PlannedRepair, value: str) -> str:
-        return format_html('<span class="tag {}">{}</span>', TAGS[record.state], value)
-
-    def value_state_label(self, value: str) -> str:
-        return value
+        return tag(value, TAGS[record.state])
 
 
-class ShortfallTable(tables.Table):
+class ShortfallTable(PlanTable):
+    title, per_page = _("Cannot be done in time"), 15
+
     locomotive = tables.Column(
         _("Locomotive"), order_by="locomotive__key", linkify=_locomotive_url, attrs=NO_WRAP
     )
@@ -74,7 +86,7 @@ class ShortfallTable(tables.Table):
 
     def render_cause(self, record: Any) -> str:
         short = [gettext("bays")] * record.bays
-        short += [gettext("hours of %(team)s") % {"team": team} for team in record.teams]
+        short += [gettext("hours of %(team)s") % {"team": row.team} for row in record.teams.all()]
         texts = {
             Cause.FULL: gettext("Short of %(resources)s."),
             Cause.TOO_BIG: gettext("Needs more %(resources)s in one day than can be planned."),

@@ -13,8 +13,9 @@ from django.views.decorators.http import require_POST
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Role
+from depots.toolkit.fields import refusals_as_messages
 from depots.toolkit.jobs import Progress, start_job
-from depots.toolkit.listing import arrange, export
+from depots.toolkit.listing import ALL_ROWS, MOST_PRINTED, render_lists
 from depots.toolkit.spreadsheets import Sheet, workbook_download
 from maintenance.planning.plan import services
 from maintenance.planning.plan.capacity import each_day, team_names
@@ -22,7 +23,7 @@ from maintenance.planning.plan.forms import HORIZONS, IssueFilter, MoveForm, Pla
 from maintenance.planning.plan.load import Load
 from maintenance.planning.plan.models import Plan, PlannedRepair, ShopCapacity, Shortfall
 from maintenance.planning.plan.situation import Situation
-from maintenance.planning.plan.tables import RepairTable, ShortfallTable, hours_text
+from maintenance.planning.plan.tables import PlanTable, RepairTable, ShortfallTable, hours_text
 from maintenance.planning.plan.timeline import Timeline
 
 DEFAULT_HORIZON = 60
@@ -35,7 +36,15 @@ def plan_url(depot: Depot) -> str:
 
 
 def _shortfalls(plan: Plan) -> list[Shortfall]:
-    return list(plan.shortfalls.select_related("locomotive", "level"))
+    return list(
+        plan.shortfalls.select_related("locomotive", "level").prefetch_related("teams__team")
+    )
+
+
+def _tables(*tables: PlanTable, outdated: list[str]) -> tuple[PlanTable, ...]:
+    for table in tables if outdated else ():
+        table.warning = " ".join([_("This plan is out of date."), *outdated])
+    return tables
 
 
 @depot_view(Role.STAFF)
@@ -57,13 +66,8 @@ def plan_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     situation = Situation(depot, plan.fault_hours)
     first, last = form.days_shown(plan, situation.today)
     shown = [repair for repair in repairs if form.admits(repair, first, last)]
-    table = arrange(request, RepairTable(shown, teams))
-    late = arrange(request, ShortfallTable(shortfalls), per_page=15)
-    if download := export(request, table, _("Shop plan")) or export(
-        request, late, _("Cannot be done in time")
-    ):
-        return download
-
+    outdated = situation.outdated(plan, repairs)
+    table, late = _tables(RepairTable(shown, teams), ShortfallTable(shortfalls), outdated=outdated)
     timeline = Timeline(first, last, Load(situation.shop, repairs))
     rows = timeline.rows(shown, filter(form.admits_shortfall, shortfalls))
     context |= {
@@ -72,11 +76,13 @@ def plan_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         "shortfalls": late,
         "timeline": timeline,
         "load_rows": timeline.load_rows(teams),
-        "rows": Paginator(rows, TIMELINE_ROWS).get_page(request.GET.get("rows")),
+        "rows": Paginator(
+            rows, MOST_PRINTED if ALL_ROWS in request.GET else TIMELINE_ROWS
+        ).get_page(request.GET.get("rows")),
         "today": situation.today,
         "may_move": request.access.is_dispatcher,
         "limit_label": _("Last day to come in"),
-        "outdated": situation.outdated(plan, repairs),
+        "outdated": outdated,
         "overbooked": timeline.load.overbooked_days(),
         "totals": {
             "repairs": len(repairs),
@@ -86,7 +92,7 @@ def plan_page(request: DepotRequest, depot: Depot) -> HttpResponseBase:
             "km_given_up": sum(each.km_given_up or 0 for each in repairs),
         },
     }
-    return render(request, "planning/plan/plan.html", context)
+    return render_lists(request, "planning/plan/plan.html", context)
 
 
 @depot_view(Role.STAFF)
@@ -95,14 +101,11 @@ def workbook(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     if plan is None:
         return redirect(plan_url(depot))
     repairs, teams = services.repairs_of(plan), team_names(depot)
-    sheets = []
-    for title, table in (
-        (_("Repairs planned"), RepairTable(repairs, teams)),
-        (_("Cannot be done in time"), ShortfallTable(_shortfalls(plan))),
-    ):
-        header, *rows = table.as_values()
-        sheets.append(Sheet(title, header, rows))
-    load = Load(Situation(depot, plan.fault_hours).shop, repairs)
+    situation = Situation(depot, plan.fault_hours)
+    lists = RepairTable(repairs, teams), ShortfallTable(_shortfalls(plan))
+    outdated = situation.outdated(plan, repairs)
+    sheets = [table.sheet(table.title) for table in _tables(*lists, outdated=outdated)]
+    load = Load(situation.shop, repairs)
     timeline = Timeline(plan.start, plan.last, load)
     resources = timeline.load_rows(teams)
     days = [
@@ -197,11 +200,9 @@ def move(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
 @depot_view(Role.DISPATCHER)
 @require_POST
 def unpin(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
-    try:
+    with refusals_as_messages(request):
         repair = services.unpin(request.access, pk)
         messages.success(request, _("%s may move when you plan again.") % repair)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect(f"{plan_url(depot)}#at=repair-{pk}")
 
 

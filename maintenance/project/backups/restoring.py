@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.exceptions import InconsistentMigrationHistory
 from django.utils.translation import gettext as _
@@ -40,7 +39,7 @@ def restore(path: Path, *, replace: bool = False) -> Path | None:
         _prepare_draft(path, draft)
         kept = _keep_present_data() if occupied else None
         if connection.vendor == "postgresql":
-            call_command("migrate", verbosity=0, skip_checks=True)
+            schema.migrate()
             postgres.replace_from_file(draft)
         else:
             connection.ensure_connection()
@@ -65,8 +64,7 @@ def _prepare_draft(path: Path, draft: Path) -> None:
             if Depot._meta.db_table not in file.introspection.table_names():
                 raise _not_a_backup(path)
             schema.applied_migrations()
-            if schema.needs_migrating():
-                call_command("migrate", verbosity=0, skip_checks=True)
+            schema.migrate()
             for model in schema.stored_models(apps):
                 model._base_manager.first()  # fails if the table or a column is missing
             audit(None, None, gettext_noop("Restored a backup"), path.name)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.apps.registry import Apps
+from django.core.management import call_command
+from django.core.management.commands.migrate import Command as MigrateCommand
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
@@ -16,7 +18,13 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 
 # A session would sign in whoever reads the backup, and the rest is work in progress.
-LEFT_OUT = ["django_session", "depots_job", "imports_uploadpart", "imports_upload"]
+LEFT_OUT = [
+    "django_session",
+    "depots_job",
+    "depots_submission",
+    "imports_uploadpart",
+    "imports_upload",
+]
 
 Migration = tuple[str, str]
 
@@ -35,6 +43,12 @@ def applied_migrations() -> set[Migration]:
 def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate() -> None:
+    """Django's own command, for callers that hold the lock and have seen to a backup."""
+    if needs_migrating():
+        call_command(MigrateCommand(), verbosity=0, skip_checks=True)
 
 
 def stored_models(apps: Apps) -> list[type[Model]]:

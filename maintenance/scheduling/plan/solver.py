@@ -30,7 +30,7 @@ from maintenance.scheduling.plan.report import km_given_up, report
 
 WHOLE_PROGRAM_ARCS = 2500
 PATHS_PER_LOCOMOTIVE = 16
-FRUITLESS_ROUNDS = 40
+ROUNDS_WITHOUT_GAIN = 40
 CLOSE_ENOUGH = 0.001  # of the cost, overdue days aside
 UNEVEN_LOAD = 3  # km for the square of the share of a resource in use on a day
 
@@ -125,8 +125,8 @@ class Search:
             self.adopt(self.relaxation.rounded(lambda: self.clock.left(0.85)))
 
     def improve(self) -> None:
-        size, fruitless, tried_whole_at = 20.0, 0, math.inf
-        while self.clock.left() > 0 and fruitless < FRUITLESS_ROUNDS and not self._optimal:
+        size, without_gain, tried_whole_at = 20.0, 0, math.inf
+        while self.clock.left() > 0 and without_gain < ROUNDS_WITHOUT_GAIN and not self._optimal:
             if self.slack < tried_whole_at / 2:
                 tried_whole_at = self.slack
                 self._solve_whole()
@@ -136,7 +136,7 @@ class Search:
             allowed, began = min(self.clock.left(), self.clock.seconds / 20), time.monotonic()
             cost = self.cost
             self._replan(self._neighbours(round(size)), allowed)
-            fruitless = 0 if self.cost < cost * (1 - 1e-5) else fruitless + 1
+            without_gain = 0 if self.cost < cost * (1 - 1e-5) else without_gain + 1
             # As many locomotives at a time as this machine gets through with time to spare.
             size *= 1.15 if time.monotonic() - began < allowed / 3 else 0.8
             size = min(max(size, 6), len(self.plan))

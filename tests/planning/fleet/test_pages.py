@@ -8,9 +8,9 @@ from django.urls import reverse
 
 from depots.access import access_to
 from depots.models import Component, Level, LocomotiveModel, Subgroup, Team
+from maintenance.planning.due.tables import DueTable
 from maintenance.planning.fleet.models import DueSettings, Rule
 from maintenance.planning.fleet.rulebook import EXAMPLES
-from maintenance.planning.fleet.tables import DueTable
 from maintenance.planning.orders.services import raise_order, schedule_repair
 from tests.factories import make_record
 from tests.planning.fleet.scene import AS_OF, Engine, load

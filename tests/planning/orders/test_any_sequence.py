@@ -11,7 +11,7 @@ from django.urls import reverse
 from depots.errors import Refusal
 from maintenance.planning.fleet.models import CompletedRepair
 from maintenance.planning.orders import services
-from maintenance.planning.orders.models import Kind, State, Stay, Task, WorkOrder
+from maintenance.planning.orders.models import OrderKind, State, Stay, Task, WorkOrder
 from maintenance.planning.orders.services import Outcome
 
 
@@ -52,7 +52,7 @@ def check_the_books(shop):
     tickets = Counter(shop.records().values_list("ticket", flat=True))
     orders = list(WorkOrder.objects.all())
     for order in orders:
-        if order.kind == Kind.DEFECT:
+        if order.kind == OrderKind.DEFECT:
             assert tickets[str(order)] <= 1
             assert tickets[str(order)] == 1 or order.state not in (State.ACCEPTED, State.CLOSED)
         if order.state == State.CARRIED:

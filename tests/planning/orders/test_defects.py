@@ -6,7 +6,7 @@ from depots.catalogue import merge_names
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
 from maintenance.planning.orders import services
-from maintenance.planning.orders.models import Kind, State, Stay, WorkOrder
+from maintenance.planning.orders.models import OrderKind, State, Stay, WorkOrder
 from maintenance.planning.orders.services import Outcome, StaleOrder
 from maintenance.records.models import Record
 from maintenance.records.services import correct_record, void_record
@@ -41,7 +41,7 @@ def test_closing_writes_the_record_and_nothing_before_it_does(shop):
 
 
 def test_an_inspection_that_finds_nothing_is_a_no_fault_record(shop):
-    services.close(shop.worker, shop.working(kind=Kind.INSPECTION), Outcome(False))
+    services.close(shop.worker, shop.working(kind=OrderKind.INSPECTION), Outcome(False))
     assert shop.records().get().fault is False
 
 

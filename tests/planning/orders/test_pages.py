@@ -11,6 +11,7 @@ from maintenance.planning.orders.models import State, Stay, WorkOrder
 from maintenance.planning.orders.services import Outcome
 from tests.factories import make_records
 from tests.planning.orders.shop import fresh
+from tests.screens import confirmation_in
 
 
 def url(shop, name, *args):
@@ -44,9 +45,10 @@ def test_a_second_report_of_an_open_defect_must_be_confirmed(shop, client):
     shop.raised()
     data = {"kind": "defect", "locomotive": shop.locomotive.pk, "component": shop.engine.pk}
     data |= {"description": "渗油", "token": "b"}
-    assert "WO-1" in client.post(url(shop, "order_new"), data).text
+    warning = client.post(url(shop, "order_new"), data)
+    assert "WO-1" in warning.text
     assert WorkOrder.objects.count() == 1
-    client.post(url(shop, "order_new"), data | {"confirmed": "1"})
+    client.post(url(shop, "order_new"), data | {"confirmed": confirmation_in(warning)})
     assert WorkOrder.objects.count() == 2
 
 
@@ -153,7 +155,7 @@ def test_a_step_that_makes_no_sense_gets_a_message(shop, post, step, fields):
         ("view=no_team", [2]),
         ("state=all&q=ｗｏ－１", [1]),
         ("q=风笛", [2]),
-        ("from=0001-01-01&to=9999-12-31", [3, 2]),
+        ("from=1950-01-01&to=2200-01-01", [3, 2]),
         ("to=2020-01-01", []),
         ("state=nonsense", []),
     ],
@@ -194,7 +196,7 @@ def test_the_board_puts_work_with_whoever_must_act(shop):
     soon, _later = shop.planned(shop.c1, 7), shop.planned(shop.c1, 8)
     repair = shop.in_shop()
     services.close_tasks(shop.worker, repair, {repair.checklist()[1].pk: Outcome(False)})
-    shown = board.board_of(shop.depot)
+    shown = board.board_of(shop.dispatcher)
     lanes = [shown.unassigned, *shown.teams, shown.acceptance, shown.coming, shown.running]
     assert [[card.order for card in lane.cards] for lane in lanes] == [
         *([unassigned], [held, repair], [closed], [soon], [watched])
@@ -205,7 +207,7 @@ def test_the_board_puts_work_with_whoever_must_act(shop):
         (closed, []),
         (repair, [shop.diesel]),
     ]
-    own = board.board_of(shop.depot, shop.running_gear)
+    own = board.board_of(shop.dispatcher, shop.running_gear)
     assert [lane.cards for lane in (*own.teams, own.acceptance, own.unassigned)] == [[], [], []]
 
 

@@ -29,6 +29,6 @@ def pages(depot, user):
         ("planning:plan_solve", [], Role.DISPATCHER, "POST"),
         ("planning:plan_move", [repair.pk], Role.DISPATCHER, "POST"),
         ("planning:plan_unpin", [repair.pk], Role.DISPATCHER, "POST"),
-        ("planning:capacity_add_days", [], Role.DISPATCHER, "POST"),
+        ("planning:capacity_add_days", [], Role.DISPATCHER, "GET"),
         ("planning:capacity_remove_days", [holiday.pk], Role.DISPATCHER, "POST"),
     ]

@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from depots.access import Access, access_to
+from depots.catalogue import merge_names, save_name
 from depots.errors import Refusal
 from depots.models import Locomotive
 from maintenance.demo.plan import load_demo
@@ -13,6 +14,7 @@ from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import services as orders
 from maintenance.planning.orders.models import WorkOrder
 from maintenance.planning.plan import capacity, services
+from maintenance.planning.plan.models import ShortTeam
 from maintenance.planning.plan.situation import Situation
 from tests.factories import make_records
 
@@ -84,7 +86,8 @@ def test_hours_are_held_back_for_the_faults_that_a_team_usually_has(yard):
 def test_what_cannot_fit_is_stored_with_the_short_team(yard):
     yard.set_capacity(hours=3)
     [late] = yard.solve().shortfalls.all()
-    assert (late.locomotive, late.start, late.teams) == (yard.locomotive, None, ["柴组装"])
+    assert (late.locomotive, late.start) == (yard.locomotive, None)
+    assert [row.team.name for row in late.teams.all()] == ["柴组装"]
 
 
 def test_a_locomotive_with_no_baseline_is_counted_and_not_planned(yard):
@@ -242,3 +245,16 @@ def test_the_demo_sizes_a_shop_and_plans_in_it(yard):
     assert {each.state for each in yard.repairs()} == {"ordered", "pinned", "proposed"}
     assert (len(yard.repairs()), outdated(yard)) == (9, "")
     assert not services.plan_of(yard.depot).shortfalls.exists()
+
+
+def test_the_plan_follows_a_renamed_and_a_merged_team(yard):
+    yard.set_capacity(hours=3)
+    yard.solve()
+    admin = Access.of_command(yard.depot)
+    yard.diesel.name = "Engines"
+    save_name(admin, yard.diesel)
+    assert {str(row.team) for row in ShortTeam.objects.all()} == {"Engines"}
+    yard.set_capacity()
+    yard.solve()
+    merge_names(admin, yard.diesel, yard.running_gear)
+    assert yard.repairs()[0].hours == {str(yard.running_gear.pk): 8}

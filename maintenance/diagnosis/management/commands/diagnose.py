@@ -13,7 +13,7 @@ from depots.names import printable
 from depots.toolkit.commands import DepotCommand, text_table
 from maintenance.diagnosis import services, wording
 from maintenance.diagnosis.cases import answer_table, read_cases
-from maintenance.diagnosis.columns import Kind, Why, survey
+from maintenance.diagnosis.columns import ColumnKind, Why, survey
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.record_table import records_table, survey_records
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan, Study, run_study
@@ -23,7 +23,11 @@ from maintenance.mining.rules import RuleBook
 from maintenance.mining.training import WARD_CLUSTERS, Recipe
 from maintenance.tabular import read_table
 
-KIND_OPTIONS = {"number": Kind.NUMBER, "category": Kind.CATEGORY, "ignore": Kind.IGNORED}
+KIND_OPTIONS = {
+    "number": ColumnKind.NUMBER,
+    "category": ColumnKind.CATEGORY,
+    "ignore": ColumnKind.IGNORED,
+}
 
 
 def from_two_to(most: int) -> Callable[[str], int]:

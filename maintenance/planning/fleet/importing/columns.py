@@ -57,7 +57,7 @@ RULE_KM = _distances(
 )
 
 
-class Kind(NamedTuple):
+class TableKind(NamedTuple):
     name: str
     label: Any
     role: Role
@@ -65,7 +65,7 @@ class Kind(NamedTuple):
     required: tuple[str, ...]
 
 
-RULES = Kind(
+RULES = TableKind(
     "rules",
     _("Repair rules"),
     Role.ADMIN,
@@ -85,7 +85,7 @@ RULES = Kind(
     },
     ("model", "level", "rank"),
 )
-LOCOMOTIVES = Kind(
+LOCOMOTIVES = TableKind(
     "locomotives",
     _("Locomotives"),
     Role.DISPATCHER,
@@ -97,14 +97,14 @@ LOCOMOTIVES = Kind(
     },
     ("locomotive", "model"),
 )
-REPAIRS = Kind(
+REPAIRS = TableKind(
     "repairs",
     _("Past repairs"),
     Role.DISPATCHER,
     {"locomotive": LOCOMOTIVE, "level": LEVEL, "date": DATE, "km": METER_KM},
     ("locomotive", "level", "date"),
 )
-MILEAGE = Kind(
+MILEAGE = TableKind(
     "mileage",
     _("Mileage"),
     Role.STAFF,

@@ -22,7 +22,13 @@ from maintenance.planning.fleet.importing.cells import (
     parse_rule_columns,
     rule_fault,
 )
-from maintenance.planning.fleet.importing.columns import LABELS, LOCOMOTIVES, MILEAGE, RULES, Kind
+from maintenance.planning.fleet.importing.columns import (
+    LABELS,
+    LOCOMOTIVES,
+    MILEAGE,
+    RULES,
+    TableKind,
+)
 from maintenance.planning.fleet.importing.distances import parse_km, title_factor
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, Tally, require_rule, save_entries
 from maintenance.planning.fleet.models import Rule
@@ -47,7 +53,7 @@ class Options:
     date_order: str = ""
     day: dt.date | None = None  # of readings in a table that has no dates
 
-    def columns(self, kind: Kind, table: Table) -> dict[str, str]:
+    def columns(self, kind: TableKind, table: Table) -> dict[str, str]:
         """The header of each field: as chosen, and otherwise as recognised."""
         chosen = {name: table.column(text).header for name, text in self.mapping.items() if text}
         free = [header for header in table.headers if header not in chosen.values()]
@@ -75,7 +81,7 @@ class Outcome:
 
 def import_table(
     access: Access,
-    kind: Kind,
+    kind: TableKind,
     table: Table,
     options: Options,
     progress: Progress = no_progress,
@@ -99,7 +105,7 @@ def import_table(
     return Outcome(tally, loader.notes)
 
 
-def try_table(access: Access, kind: Kind, table: Table, options: Options) -> Outcome:
+def try_table(access: Access, kind: TableKind, table: Table, options: Options) -> Outcome:
     """What `import_table` would do. Nothing is kept."""
     with transaction.atomic():
         outcome = import_table(
@@ -115,7 +121,7 @@ class _Loader:
     def __init__(
         self,
         access: Access,
-        kind: Kind,
+        kind: TableKind,
         table: Table,
         options: Options,
         progress: Progress,

@@ -2,21 +2,18 @@
 
 import datetime as dt
 import math
-from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
-from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, LocomotiveModel, Role
-from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, NameField
 from depots.toolkit.listing import requested_format
 from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.planning.fleet.importing.distances import parse_km
@@ -26,12 +23,6 @@ from maintenance.planning.fleet.views.imports import PasteForm
 from maintenance.tabular import Column
 
 UNITS = [(1, _("km")), (10_000, _("10,000 km"))]
-ROW = (
-    '<tr><th scope="row"><label for="km-{0}">{1}</label></th><td>{2}</td>'
-    '<td class="number"><a href="{3}{0}/">{4}</a></td><td class="text-nowrap">{5} {6}</td>'
-    '<td class="number">{7}</td><td><input class="form-control form-control-sm" id="km-{0}"'
-    ' name="km-{0}" value="{8}" inputmode="decimal" maxlength="30"{9}>{10}</td></tr>'
-)
 
 
 class GridFilter(DepotForm):
@@ -43,18 +34,13 @@ class GridFilter(DepotForm):
         if model := self.cleaned_data.get("model"):
             fleet = [each for each in fleet if each.locomotive.model_id == model.pk]
         if self.cleaned_data.get("stale"):
-            fleet = [each for each in fleet if each.stale or not each.mileage]
+            fleet = [each for each in fleet if each.needs_reading]
         return fleet
 
 
 class DayForm(forms.Form):
-    date = forms.DateField(label=_("Read on"), widget=DayInput)
+    date = DayField(label=_("Read on"))
     unit = forms.TypedChoiceField(label=_("Unit"), choices=UNITS, coerce=int)
-
-
-class Typed(NamedTuple):
-    texts: dict[int, str]
-    problems: dict[int, str]
 
 
 @depot_view(Role.STAFF)
@@ -71,24 +57,32 @@ def mileage_grid(request: DepotRequest, depot: Depot) -> HttpResponseBase:
         for each in whole_fleet
         if (text := request.POST.get(f"km-{each.locomotive.pk}", "").strip())
     }
-    typed = Typed(texts, {})
+    problems: dict[int, str] = {}
     if form.is_valid():
         try:
             _save(request, form.cleaned_data["date"], form.cleaned_data["unit"], texts)
             return redirect(request.get_full_path())
         except RowsRefused as refusal:
-            typed.problems.update(refusal.problems)
+            problems = refusal.problems
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    shown = texts.keys() | {each.locomotive.pk for each in fleet}
+    # So does one that was typed in before the filter changed, which the page names in `typed`.
+    typed = {int(pk) for pk in request.GET.getlist("typed") if pk.isdecimal() and len(pk) < 19}
+    shown = texts.keys() | typed | {each.locomotive.pk for each in fleet}
+    rows = [
+        (key, each, texts.get(key, ""), problems.get(key))
+        for each in whole_fleet
+        if (key := each.locomotive.pk) in shown
+    ]
     context = {
         "title": _("Mileage"),
         "filters": filters,
         "form": form,
         "paste": PasteForm(initial={"date": depot.today()}, auto_id="paste_%s"),
         "has_fleet": bool(whole_fleet),
-        "rows": _rows(depot, [each for each in whole_fleet if each.locomotive.pk in shown], typed),
-        "problems": len(typed.problems),
+        "rows": rows,
+        "problems": len(problems),
+        "first_problem": next((key for key, *_cells, problem in rows if problem), None),
     }
     return render(request, "planning/fleet/grid.html", context)
 
@@ -114,36 +108,16 @@ def _save(request: DepotRequest, day: dt.date, unit: int, texts: dict[int, str])
     messages.success(request, str(save_entries(request.access, entries)))
 
 
-def _rows(depot: Depot, fleet: list[Standing], typed: Typed) -> str:
-    # A template loop would take a second for a fleet of thousands.
-    base = reverse("planning:mileage", args=[depot.pk])
-    stale = format_html('<span class="tag tag-warn">{}</span>', _("Stale"))
-    never = gettext("none yet")
-    first_problem = next(
-        (each.locomotive.pk for each in fleet if each.locomotive.pk in typed.problems), 0
-    )
-
-    def cells(standing: Standing) -> tuple[Any, ...]:
-        key, run = standing.locomotive.pk, standing.mileage
-        marks = reason = ""
-        if problem := typed.problems.get(key):
-            focus = " autofocus" if key == first_problem else ""
-            marks = format_html(' aria-invalid="true" aria-describedby="why-{}"{}', key, focus)
-            reason = format_html('<div class="grid-problem" id="why-{}">{}</div>', key, problem)
-        return (
-            *(key, standing.locomotive.name, standing.locomotive.model or "", base),
-            f"{standing.meter_km:,}" if run else never,
-            *(run.day if run else "", stale if standing.stale else ""),
-            f"{run.daily_km:,.0f}" if run and run.daily_km is not None and not run.assumed else "",
-            *(typed.texts.get(key, ""), marks, reason),
-        )
-
-    return format_html_join("\n", ROW, map(cells, fleet))
-
-
 def _sheet(fleet: list[Standing]) -> Sheet:
     """The latest readings, in a form that the mileage import reads back."""
+    header = [_("Locomotive"), _("Date"), _("Meter km"), _("Model"), _("Km a day"), _("Status")]
     rows = [
-        (each.locomotive.name, each.mileage and each.mileage.day, each.meter_km) for each in fleet
+        [
+            *(each.locomotive.name, (run := each.mileage) and run.day, each.meter_km),
+            each.locomotive.model,
+            run.daily_km if run and not run.assumed else None,
+            _("Stale") if each.stale else "" if run else _("none yet"),
+        ]
+        for each in fleet
     ]
-    return Sheet(gettext("Mileage"), [_("Locomotive"), _("Date"), _("Meter km")], rows)
+    return Sheet(gettext("Mileage"), header, rows)

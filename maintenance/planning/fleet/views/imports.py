@@ -20,11 +20,11 @@ from django.views.decorators.http import require_POST
 from depots.access import Access, DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Role
-from depots.toolkit.fields import DayInput
+from depots.toolkit.fields import DayField
 from depots.toolkit.jobs import Progress, start_job
 from maintenance.imports.models import Upload
 from maintenance.imports.uploads import TableFileField, find_upload, store_upload, upload_bytes
-from maintenance.planning.fleet.importing import KINDS, Kind, Options, import_table, try_table
+from maintenance.planning.fleet.importing import KINDS, Options, TableKind, import_table, try_table
 from maintenance.planning.fleet.importing.columns import LABELS, MILEAGE
 from maintenance.planning.fleet.logbook import Tally
 from maintenance.tabular import Table, guess_columns, read_table
@@ -71,7 +71,7 @@ class PasteForm(forms.Form):
 
 
 class MappingForm(forms.Form):
-    def __init__(self, data: Any, kind: Kind, table: Table) -> None:
+    def __init__(self, data: Any, kind: TableKind, table: Table) -> None:
         guessed = Options().columns(kind, table)
         super().__init__(guessed | dict(data.items()))
         self.kind = kind
@@ -81,9 +81,7 @@ class MappingForm(forms.Form):
                 label=LABELS[name], choices=headers, required=False
             )
         if kind is MILEAGE and not self.data.get("date"):
-            self.fields["day"] = forms.DateField(
-                label=_("Read on"), required=False, widget=DayInput
-            )
+            self.fields["day"] = DayField(label=_("Read on"), required=False)
         elif "date" in kind.synonyms:
             self.fields["date_order"] = forms.ChoiceField(
                 label=_("Date order"),
@@ -166,7 +164,7 @@ def check(request: DepotRequest, depot: Depot, upload_id: UUID) -> HttpResponseB
     return render(request, "planning/fleet/check.html", context)
 
 
-def _accept(request: DepotRequest, upload: Upload, kind: Kind) -> HttpResponseBase:
+def _accept(request: DepotRequest, upload: Upload, kind: TableKind) -> HttpResponseBase:
     def work(progress: Progress) -> str:
         progress(0, gettext("Reading the file"))
         table = read_table(upload_bytes(upload), known=kind.synonyms)

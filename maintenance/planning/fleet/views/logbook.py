@@ -5,89 +5,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import django_tables2 as tables
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from depots import mileage
 from depots.access import DepotRequest, depot_view
-from depots.errors import Refusal
 from depots.models import Depot, Level, Locomotive, Role
-from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
-from depots.toolkit.listing import NUMERIC, NumberColumn, arrange, export
+from depots.toolkit.fields import (
+    DepotForm,
+    refusals_as_messages,
+    refusals_shown_on,
+)
+from depots.toolkit.listing import render_lists
 from maintenance.planning.fleet import logbook as writes
-
-ROWS_PER_PAGE = 20
-
-
-class ReadingTable(tables.Table):
-    """Each date opens the form that corrects its row."""
-
-    url_name = "planning:reading"
-
-    date = tables.Column(verbose_name=_("Date"), attrs={"td": {"class": "text-nowrap"}})
-    km = NumberColumn(verbose_name=_("Meter km"))
-    lifetime = tables.Column(
-        verbose_name=_("Lifetime km"), accessor="km", orderable=False, attrs=NUMERIC
-    )
-    entered_by = tables.Column(verbose_name=_("Entered by"), orderable=False)
-
-    def __init__(self, rows: Any, locomotive: Locomotive, may_edit: bool, **kwargs: Any) -> None:
-        super().__init__(rows.select_related("entered_by"), order_by="-date", **kwargs)
-        self.may_edit = may_edit
-        self.url = reverse(self.url_name, args=[locomotive.depot_id, locomotive.pk])
-        self.meter = mileage.odometers(locomotive.depot)[locomotive.pk]
-
-    def render_date(self, record: Any) -> str:
-        if not self.may_edit:
-            return record.date.isoformat()
-        return format_html('<a href="{}?entry={}">{}</a>', self.url, record.pk, record.date)
-
-    def value_date(self, value: dt.date) -> dt.date:
-        return value
-
-    def render_lifetime(self, record: Any) -> str:
-        return f"{self.value_lifetime(record):,}"
-
-    def value_lifetime(self, record: Any) -> int:
-        return self.meter.lifetime(record.date, record.km)
-
-
-class RepairTable(ReadingTable):
-    url_name = "planning:past_repair"
-
-    level = tables.Column(verbose_name=_("Repair level"), order_by="level__key")
-
-    class Meta:
-        sequence = ("date", "level", "...")
-
-
-def km_field(label: Any, **kwargs: Any) -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=0, max_value=mileage.MAX_KM, **kwargs)
-
-
-class ReadingForm(DepotForm):
-    date = forms.DateField(label=_("Date"), widget=DayInput)
-    km = km_field(_("Meter km"))
-
-
-class RepairForm(DepotForm):
-    level = NameField(Level)
-    date = forms.DateField(label=_("Completed on"), widget=DayInput)
-    km = km_field(
-        _("Meter km"), required=False, help_text=_("If empty, that day's reading is used.")
-    )
-
-
-class MeterForm(DepotForm):
-    date = forms.DateField(label=_("Date"), widget=DayInput)
-    old_km = km_field(_("Last km on the old meter"))
-    new_km = km_field(_("First km on the new meter"), initial=0)
+from maintenance.planning.fleet.forms import MeterForm, ReadingForm, RepairForm
+from maintenance.planning.fleet.tables import ReadingTable, RepairTable
 
 
 def _locomotive(depot: Depot, pk: int) -> Locomotive:
@@ -105,11 +40,8 @@ def logbook(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         prefix="repairs-",
         empty_text=_("No last repair on record"),
     )
-    for table, title in ((readings, _("Mileage")), (repairs, _("Completed repairs"))):
-        if response := export(
-            request, arrange(request, table, ROWS_PER_PAGE), f"{locomotive} {title}"
-        ):
-            return response
+    readings.title = f"{locomotive} {_('Mileage')}"
+    repairs.title = f"{locomotive} {_('Completed repairs')}"
     context = {
         "title": _("%s: mileage and repairs") % locomotive,
         "locomotive": locomotive,
@@ -117,7 +49,7 @@ def logbook(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         "repairs": repairs,
         "meter_changes": locomotive.meter_changes.order_by("-date"),
     }
-    return render(request, "planning/fleet/logbook.html", context)
+    return render_lists(request, "planning/fleet/logbook.html", context)
 
 
 @depot_view(Role.STAFF)
@@ -183,11 +115,9 @@ def _edit(
         entry = get_object_or_404(entries.all(), pk=key)
         initial = forms.model_to_dict(entry)
         if "remove" in request.POST:
-            try:
+            with refusals_as_messages(request):
                 writes.remove_entry(request.access, entry)
                 messages.success(request, _("Removed."))
-            except Refusal as refusal:
-                messages.error(request, str(refusal))
             return redirect(back_url)
     form = form_class(request.POST or None, depot=depot, initial=initial)
     for name in page.get("fixed", []) if entry else []:

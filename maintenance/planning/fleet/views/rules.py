@@ -1,51 +1,22 @@
 """Repair rules with their checklists, and the settings behind W."""
 
-from typing import Any
-
-import django_tables2 as tables
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q, Sum
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Grade, Level, LocomotiveModel, Role
 from depots.toolkit.fields import refusals_shown_on
-from depots.toolkit.listing import NumberColumn, render_list
+from depots.toolkit.listing import render_lists
 from maintenance.planning.fleet import rulebook
 from maintenance.planning.fleet.forms import ChecklistForms, RuleForm, SettingsForm, StartForm
 from maintenance.planning.fleet.models import DueSettings, Rule
-
-
-class RuleTable(tables.Table):
-    model = tables.Column(order_by=("model__key", "rank"))
-    level = tables.Column(
-        order_by=("level__key", "model__key"),
-        linkify=lambda record: reverse("planning:rule", args=[record.depot_id, record.pk]),
-    )
-    rank = NumberColumn()
-    km = NumberColumn()
-    tolerance_percent = NumberColumn(decimals=1)
-    days = NumberColumn()
-    months = NumberColumn()
-    shop_days = NumberColumn()
-    lines = NumberColumn(verbose_name=_("Checklist items"))
-    hours = NumberColumn(verbose_name=_("Labour hours"), decimals=1)
-    is_example = tables.Column(verbose_name=_("Remark"))
-
-    class Meta:
-        order_by = "model"
-
-    def render_is_example(self, value: bool) -> str:
-        return format_html('<span class="tag tag-warn">{}</span>', _("Example")) if value else ""
-
-    def value_is_example(self, value: bool) -> Any:
-        return _("Example") if value else ""
+from maintenance.planning.fleet.tables import RuleTable
 
 
 @depot_view(Role.STAFF)
@@ -59,7 +30,11 @@ def rule_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     in_use = Count("locomotives", Q(locomotives__is_active=True, locomotives__merged_into=None))
     bare = LocomotiveModel.objects.active(depot).filter(rules=None).annotate(in_use=in_use)
     context = {"has_examples": rules.filter(is_example=True).exists(), "bare_models": bare}
-    return render_list(request, "planning/fleet/rules.html", table, str(_("Repair rules")), context)
+    return render_lists(
+        request,
+        "planning/fleet/rules.html",
+        {"title": _("Repair rules"), "table": table, **context},
+    )
 
 
 @depot_view(Role.STAFF)

@@ -9,16 +9,23 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from depots.access import Access
 from depots.models import Component, Locomotive, Team
 from depots.names import name_key
-from depots.toolkit.dates import EARLIEST_DATE, require_in_order
-from depots.toolkit.fields import DayInput, DepotForm, NameField, refusals_shown_on
-from maintenance.planning.orders import figures, flow
-from maintenance.planning.orders.models import TICKET_PREFIX, Kind, State, Stay, Task, WorkOrder
+from depots.toolkit.dates import EARLIEST_DATE, LATEST_DATE
+from depots.toolkit.fields import DepotForm, NameField
+from depots.toolkit.filters import PeriodFilter
+from maintenance.planning.orders import figures, queues
+from maintenance.planning.orders.models import (
+    TICKET_PREFIX,
+    OrderKind,
+    State,
+    Stay,
+    WorkOrder,
+)
+from maintenance.planning.orders.services.release import ready_for_release
 
 NUMBER = re.compile(rf"(?:{TICKET_PREFIX}?|#)?([0-9]{{1,9}})", re.IGNORECASE)
-# Far enough from the calendar's ends for any time zone.
-DAYS = (EARLIEST_DATE, dt.date(9000, 1, 1))
 
 
 class TeamFilter(DepotForm):
@@ -28,22 +35,11 @@ class TeamFilter(DepotForm):
         return self.cleaned_data["team"] if self.is_valid() else None
 
 
-class PeriodFilter(DepotForm):
+class LocomotiveFilter(PeriodFilter):
     locomotive = NameField(Locomotive, inactive_too=True, required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for key, label in (("from", _("From")), ("to", _("To"))):
-            self.fields[key] = forms.DateField(label=label, required=False, widget=DayInput)
-
-    def clean(self) -> None:
-        first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        with refusals_shown_on(self, "to"):
-            require_in_order(first, last)
-
     def days(self) -> tuple[dt.date, dt.date]:
-        first, last = self.cleaned_data["from"] or DAYS[0], self.cleaned_data["to"] or DAYS[1]
-        return sorted([first, *DAYS])[1], sorted([last, *DAYS])[1]
+        return self.period().get("from", EARLIEST_DATE), self.period().get("to", LATEST_DATE)
 
     def moments(self) -> tuple[dt.datetime, dt.datetime]:
         first, last = self.days()
@@ -53,23 +49,26 @@ class PeriodFilter(DepotForm):
         return {name: value for name in names if (value := self.cleaned_data[name])}
 
 
-class StayFilter(PeriodFilter):
+class StayFilter(LocomotiveFilter):
+    ready = forms.BooleanField(label=_("Ready for release"), required=False)
+
     def stays(self) -> QuerySet[Stay]:
         if not self.is_valid():
             return Stay.objects.none()
-        return figures.stays_between(self.depot, *self.moments()).filter(
-            **self.matching("locomotive")
-        )
+        stays = figures.stays_between(self.depot, *self.moments())
+        if self.cleaned_data["ready"]:
+            stays &= ready_for_release(self.depot)
+        return stays.filter(**self.matching("locomotive"))
 
 
-class OrderFilter(PeriodFilter, TeamFilter):
+class OrderFilter(LocomotiveFilter, TeamFilter):
     state = forms.ChoiceField(
         label=_("State"),
         choices=[("", _("Not finished")), ("all", _("All")), *State.choices],
         required=False,
     )
     kind = forms.ChoiceField(
-        label=_("Kind"), choices=[("", _("All")), *Kind.choices], required=False
+        label=_("Kind"), choices=[("", _("All")), *OrderKind.choices], required=False
     )
     component = NameField(Component, inactive_too=True, required=False)
     view = forms.ChoiceField(
@@ -79,6 +78,14 @@ class OrderFilter(PeriodFilter, TeamFilter):
             ("blocking", _("Blocks release")),
             ("late", _("Past their date")),
             ("no_team", State.RAISED.label),
+            ("no_subgroup", State.ASSIGNED.label),
+            ("in_work", _("Lines in work")),
+            ("unclosed", _("Lines not yet closed")),
+            ("to_bring_in", _("Due to come in")),
+            ("coming", _("Coming in within a week")),
+            ("to_review", _("Past their review date")),
+            ("to_accept", _("For me to accept")),
+            ("mine", _("Raised or worked on by me")),
             ("running", _("Watched or deferred")),
             ("plan", _("Plan against actual")),
             ("acceptance", _("Acceptances")),
@@ -88,6 +95,10 @@ class OrderFilter(PeriodFilter, TeamFilter):
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
 
     field_order = ["state", "kind", "locomotive", "team", "component", "view", "q"]
+
+    def __init__(self, data: Any, access: Access) -> None:
+        super().__init__(data, depot=access.depot)
+        self.access = access
 
     def orders(self) -> QuerySet[WorkOrder]:
         if not self.is_valid():
@@ -101,9 +112,7 @@ class OrderFilter(PeriodFilter, TeamFilter):
         elif not data["state"] and data["view"] not in ("plan", "acceptance"):
             orders = orders.open()
         if named := self.matching("team", "component"):
-            tasks = Task.objects.filter(**named)
-            carried = tasks.exclude(origin=None).values("origin")
-            orders = orders.filter(Q(pk__in=tasks.values("order")) | Q(pk__in=carried))
+            orders = orders.filter(queues.involving(**named))
         for word in data["q"].split():
             orders = orders.filter(self._mentions(word))
         return orders
@@ -116,14 +125,8 @@ class OrderFilter(PeriodFilter, TeamFilter):
         if view == "acceptance":
             return figures.ACCEPTED_ITSELF & Q(finished_at__range=self.moments())
         raised = Q(raised_at__range=self.moments()) if self.matching("from", "to") else Q()
-        teamless = Task.objects.filter(team=None, replaced_by=None).values("order")
-        views = {
-            "blocking": Q(blocking=True),
-            "late": figures.is_late(today),
-            "no_team": Q(pk__in=teamless, state__in=flow.WORKABLE),
-            "running": Q(state__in=[State.WATCHED, State.DEFERRED]),
-        }
-        return raised & views.get(view, Q())
+        team = self.cleaned_data["team"]
+        return raised & (queues.condition(view, self.access, team and team.pk) if view else Q())
 
     def _mentions(self, word: str) -> Q:
         named = {"depot": self.depot, "key__contains": name_key(word) or word}

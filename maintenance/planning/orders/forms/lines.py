@@ -12,7 +12,7 @@ from depots.names import CONTENT_LENGTH
 from depots.toolkit.fields import NameField
 from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.steps import StepForm, suggestion_note
-from maintenance.planning.orders.models import Action, Kind, Stage, Task, WorkOrder
+from maintenance.planning.orders.models import Action, OrderKind, Stage, Task, WorkOrder
 from maintenance.planning.orders.services import Outcome
 from maintenance.records.models import MAX_HOURS
 from maintenance.records.suggestions import likely_crew, usual_contents
@@ -102,7 +102,7 @@ class CloseForm(StepForm):
 
     def start(self) -> dict[str, Any]:
         earlier = _earlier_outcome(self.tasks[0]) if self.tasks else {}
-        result = FAULT if self.order.kind == Kind.DEFECT else None
+        result = FAULT if self.order.kind == OrderKind.DEFECT else None
         return {"result": result, "component": self.order.component_id, **earlier}
 
     def adapt(self) -> None:

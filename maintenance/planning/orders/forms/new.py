@@ -6,8 +6,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Component, Level, Locomotive
-from depots.toolkit.fields import DayInput, DepotForm, NameField
-from maintenance.planning.orders.models import TEXT_LENGTH, TOKEN_LENGTH, Kind
+from depots.toolkit.fields import DayField, DepotForm, NameField
+from maintenance.planning.orders.models import TEXT_LENGTH, TOKEN_LENGTH, OrderKind
 
 
 def text_field(label: object, *, required: bool = True) -> forms.CharField:
@@ -34,8 +34,8 @@ class FactsForm(DepotForm):
 class RaiseForm(FactsForm):
     kind = forms.ChoiceField(
         label=_("Kind"),
-        choices=[(kind.value, kind.label) for kind in (Kind.DEFECT, Kind.INSPECTION)],
-        initial=Kind.DEFECT,
+        choices=[(kind.value, kind.label) for kind in (OrderKind.DEFECT, OrderKind.INSPECTION)],
+        initial=OrderKind.DEFECT,
         widget=forms.RadioSelect,
     )
     locomotive = NameField(Locomotive)
@@ -52,5 +52,5 @@ class RaiseForm(FactsForm):
 class ScheduleForm(DepotForm):
     locomotive = NameField(Locomotive)
     level = NameField(Level)
-    day = forms.DateField(label=_("Planned for"), widget=DayInput)
+    day = DayField(label=_("Planned for"))
     description = text_field(_("Remarks"), required=False)

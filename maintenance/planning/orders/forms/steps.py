@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from depots.access import Access
 from depots.mileage import MAX_KM
 from depots.models import Component, Team
-from depots.toolkit.fields import DayInput, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, NameField
 from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.new import FactsForm, text_field
 from maintenance.planning.orders.models import Action, State, Task, WorkOrder
@@ -148,7 +148,7 @@ class BringInForm(StepForm):
 class RescheduleForm(StepForm):
     action, title = Action.RESCHEDULE, _("Move to another day")
 
-    day = forms.DateField(label=_("Planned for"), widget=DayInput)
+    day = DayField(label=_("Planned for"))
 
     def start(self) -> dict[str, Any]:
         return {"day": self.order.planned_date}
@@ -178,7 +178,7 @@ class HoldForm(StepForm):
     action, title = Action.HOLD, _("Hold for parts")
 
     reason = text_field(_("Missing parts"))
-    review_date = forms.DateField(label=_("Expected on"), required=False, widget=DayInput)
+    review_date = DayField(label=_("Expected on"), required=False)
 
     def apply(self, seen: WorkOrder) -> None:
         services.hold(self.access, seen, **self.cleaned_data)
@@ -188,7 +188,7 @@ class WatchForm(StepForm):
     action, title = Action.WATCH, _("Watch in service")
 
     reason = text_field(_("What to watch for"))
-    review_date = forms.DateField(label=_("Look again on"), required=False, widget=DayInput)
+    review_date = DayField(label=_("Look again on"), required=False)
 
     def apply(self, seen: WorkOrder) -> None:
         services.watch(self.access, seen, **self.cleaned_data)

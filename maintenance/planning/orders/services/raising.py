@@ -5,7 +5,14 @@ from django.utils.translation import gettext as _
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Component, Locomotive, Role
-from maintenance.planning.orders.models import TOKEN_LENGTH, Action, Kind, State, Task, WorkOrder
+from maintenance.planning.orders.models import (
+    TOKEN_LENGTH,
+    Action,
+    OrderKind,
+    State,
+    Task,
+    WorkOrder,
+)
 from maintenance.planning.orders.services.changing import (
     changing,
     check_names,
@@ -22,12 +29,12 @@ def raise_order(
     description: str,
     *,
     component: Component | None = None,
-    kind: str = Kind.DEFECT,
+    kind: str = OrderKind.DEFECT,
     blocking: bool = False,
     token: str = "",
 ) -> WorkOrder:
     """The same `token` with the same facts returns the order that it raised the first time."""
-    if kind not in (Kind.DEFECT, Kind.INSPECTION):
+    if kind not in (OrderKind.DEFECT, OrderKind.INSPECTION):
         raise Refusal(_("Only a defect or an inspection can be raised in this way."))
     if len(token) > TOKEN_LENGTH or not token.isprintable():
         raise Refusal(_("A request key has at most %d printable characters.") % TOKEN_LENGTH)

@@ -1,13 +1,13 @@
 """Handing a locomotive back to traffic (交车)."""
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Locomotive, Role
+from depots.models import Depot, Locomotive, Role
 from maintenance.planning.orders.models import OrderQuerySet, State, Stay, WorkOrder
 
 # Among open orders: marked as blocking, being worked on, not yet accepted, or a repair under way.
@@ -33,3 +33,8 @@ def release(access: Access, locomotive: Locomotive) -> None:
             )
         stays.update(released_at=timezone.now(), released_by=access.user)
         access.audit(gettext_noop("Released a locomotive"), locomotive)
+
+
+def ready_for_release(depot: Depot) -> QuerySet[Stay]:
+    kept_in = WorkOrder.objects.open().filter(KEEPS_IN_SHOP, depot=depot).values("locomotive")
+    return Stay.objects.filter(depot=depot, released_at=None).exclude(locomotive__in=kept_in)

@@ -9,7 +9,7 @@ from depots.errors import Refusal
 from depots.models import Component, Level, Locomotive, Role, Subgroup, Team
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import flow
-from maintenance.planning.orders.models import Action, Kind, Stage, State, Task, WorkOrder
+from maintenance.planning.orders.models import Action, OrderKind, Stage, State, Task, WorkOrder
 from maintenance.planning.orders.services import carrying
 from maintenance.planning.orders.services.changing import (
     changing,
@@ -42,7 +42,7 @@ def schedule_repair(
             return earlier
         order = open_order(
             access,
-            kind=Kind.SCHEDULED,
+            kind=OrderKind.SCHEDULED,
             state=State.PLANNED,
             rule=rule,
             first_planned_date=day,

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
-from depots.errors import Refusal
 from depots.models import Depot, Locomotive, Role
+from depots.toolkit.fields import refusals_as_messages
 from maintenance.planning.orders import board, figures, services
 from maintenance.planning.orders.forms.filters import TeamFilter
 
@@ -24,7 +24,7 @@ def shop_board(request: DepotRequest, depot: Depot) -> HttpResponse:
         "title": _("Shop board"),
         "form": form,
         "team": team,
-        "board": board.board_of(depot, team),
+        "board": board.board_of(request.access, team),
         "counts": figures.shop_counts(depot),
         "stamp": stamp,
         "today": depot.today(),
@@ -36,9 +36,7 @@ def shop_board(request: DepotRequest, depot: Depot) -> HttpResponse:
 @require_POST
 def release(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     locomotive = get_object_or_404(Locomotive, depot=depot, pk=pk)
-    try:
+    with refusals_as_messages(request):
         services.release(request.access, locomotive)
         messages.success(request, _("%s is back in service.") % locomotive)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect("planning:board", depot.pk)

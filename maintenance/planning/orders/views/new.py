@@ -9,23 +9,28 @@ from django.utils.translation import gettext as _
 from depots.access import DepotRequest, depot_view
 from depots.models import Component, Depot, Level, Locomotive, Named, Role
 from depots.toolkit.fields import refusals_shown_on
+from depots.toolkit.submissions import confirmation
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import figures, services
 from maintenance.planning.orders.forms.new import RaiseForm, ScheduleForm
-from maintenance.planning.orders.models import Kind, WorkOrder
+from maintenance.planning.orders.models import OrderKind, WorkOrder
 
 
 @depot_view(Role.STAFF)
 def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
     initial = _named_in_url(request, Locomotive, Component) | {
         "description": request.GET.get("description", ""),
-        "kind": Kind.INSPECTION if request.GET.get("kind") == Kind.INSPECTION else Kind.DEFECT,
+        "kind": OrderKind.INSPECTION
+        if request.GET.get("kind") == OrderKind.INSPECTION
+        else OrderKind.DEFECT,
     }
     form = RaiseForm(request.POST or None, depot=depot, initial=initial)
     similar: list[WorkOrder] = []
+    confirmed = ""
     if form.is_valid():
+        confirmed = confirmation(*map(form.cleaned_data.get, ("locomotive", "kind", "component")))
         with refusals_shown_on(form), depot.writing():
-            if "confirmed" not in request.POST:
+            if request.POST.get("confirmed") != confirmed:
                 similar = _already_open(depot, form.cleaned_data)
             order = None if similar else services.raise_order(request.access, **form.cleaned_data)
         if form.is_valid() and order:
@@ -38,6 +43,7 @@ def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
         "title": _("Raise a defect or an inspection"),
         "form": form,
         "similar": similar,
+        "confirmed": confirmed,
         "has_fleet": Locomotive.objects.active(depot).exists(),
     }
     return render(request, "planning/orders/new.html", context)
@@ -49,9 +55,10 @@ def new_repair(request: DepotRequest, depot: Depot) -> HttpResponse:
     initial["day"] = request.GET.get("day") or depot.today()
     form = ScheduleForm(request.POST or None, depot=depot, initial=initial)
     similar: list[WorkOrder] = []
+    confirmed = ""
     if form.is_valid():
         data = form.cleaned_data
-        if "confirmed" not in request.POST:
+        if request.POST.get("confirmed") != (confirmed := confirmation(data["locomotive"])):
             repairs = figures.open_orders(depot).scheduled().filter(locomotive=data["locomotive"])
             similar = list(repairs.exclude(level=data["level"], planned_date=data["day"]))
         if not similar:
@@ -61,6 +68,7 @@ def new_repair(request: DepotRequest, depot: Depot) -> HttpResponse:
         "title": _("Schedule a repair"),
         "form": form,
         "similar": similar,
+        "confirmed": confirmed,
         "has_rules": Rule.objects.filter(depot=depot).exists(),
     }
     return render(request, "planning/orders/schedule.html", context)

@@ -3,7 +3,6 @@ import secrets
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from django.db import connection
 from django.utils import translation
@@ -12,6 +11,7 @@ from django.utils.translation import gettext as _
 from depots.toolkit.commands import text_table
 from maintenance.demo.loading import DEMO_USERS, load_demo
 from maintenance.project import locks
+from maintenance.project.backups import schema
 from maintenance.project.management.commands import serve
 
 
@@ -45,7 +45,7 @@ class Command(serve.Command):
         connection.close()
         for file in settings.DATA_DIR.glob("roundhouse.sqlite3*"):
             file.unlink()
-        call_command("migrate", verbosity=0)
+        schema.migrate()
         self.password = secrets.token_hex(4)
         load_demo(language, self.password)
 

@@ -13,8 +13,9 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 from depots.installation import first_admin_path, needs_first_admin
 from maintenance.project import locks, server
+from maintenance.project.backups import schema
 from maintenance.project.logs import start_log_file
-from maintenance.project.upgrade import upgrade
+from maintenance.project.upgrade import back_up_before_upgrade
 from maintenance.project.watcher import start_watcher
 
 logger = logging.getLogger("roundhouse.server")
@@ -57,8 +58,9 @@ class Command(BaseCommand):
             logger.info("Stopped")
 
     def prepare(self, **options: Any) -> None:
-        if kept := upgrade():
-            self.stdout.write(_("Upgraded the database. The one from before is kept as %s") % kept)
+        if kept := back_up_before_upgrade():
+            self.stdout.write(_("The database from before the upgrade is kept as %s") % kept)
+        schema.migrate()
 
     def announce(self, address: str) -> None:
         if connection.vendor == "sqlite":

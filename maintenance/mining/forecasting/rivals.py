@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from maintenance.mining.forecasting.history import Floats, History
-from maintenance.mining.forecasting.rates import Temper, follow
+from maintenance.mining.forecasting.rates import Volatility, follow
 
-# Each view's weight until the log's own past says otherwise.
+# Each rival's weight until the log's own past says otherwise.
 FIRST_WEIGHTS = {
     "steady_now": 0.26,  # each unit's steady share of what the whole log is doing now
     "steady": 0.16,  # that share of what the log has done in the last half year
@@ -19,18 +19,18 @@ FIRST_WEIGHTS = {
     "all_time": 0.06,
 }
 
-STEADY = Temper(drift=0.15, jumps=0.05, jump_size=1.2, stops=0.04, starts=0.15, wobble=0.03)
-CHANGING = Temper(drift=0.2, jumps=1, jump_size=1.5, stops=0.4, starts=0.4, wobble=0.02)
-WHOLE_LOG = Temper(drift=0.5, jumps=2, jump_size=1.2, stops=0.1, starts=0.3, wobble=0.005)
+STEADY = Volatility(drift=0.15, jumps=0.05, jump_size=1.2, stops=0.04, starts=0.15, wobble=0.03)
+CHANGING = Volatility(drift=0.2, jumps=1, jump_size=1.5, stops=0.4, starts=0.4, wobble=0.02)
+WHOLE_LOG = Volatility(drift=0.5, jumps=2, jump_size=1.2, stops=0.1, starts=0.3, wobble=0.005)
 
 
 @dataclass(frozen=True)
-class Views:
-    expected: Floats  # (n, views), in the order of FIRST_WEIGHTS
+class Rivals:
+    expected: Floats  # (n, rivals), in the order of FIRST_WEIGHTS
     doubt: Floats  # (n,) variance of the expected count, from how little the history tells
 
 
-def take_views(history: History, days: int) -> Views:
+def rival_forecasts(history: History, days: int) -> Rivals:
     share, share_doubt = follow(history, history.days * history.activity, STEADY, days)
     changing, changing_doubt = follow(history, history.days, CHANGING, days)
     now, now_doubt = _activity_now(history, days)
@@ -45,7 +45,7 @@ def take_views(history: History, days: int) -> Views:
         _faded(history, 1e6),
     ]
     doubt = 0.75 * share_doubt * now**2 + 0.25 * changing_doubt + share**2 * now_doubt
-    return Views(np.column_stack(rates) * days, doubt * days**2)
+    return Rivals(np.column_stack(rates) * days, doubt * days**2)
 
 
 def _activity_now(history: History, days: int) -> tuple[float, float]:

@@ -1,12 +1,11 @@
 """The locomotives that have to come in, and whether an order already sees to it."""
 
 import datetime as dt
-from collections import defaultdict
 from typing import NamedTuple
 
 from depots.models import Depot
+from maintenance.planning.due.covering import CoveringOrders
 from maintenance.planning.fleet.status import DueItem, Standing
-from maintenance.planning.orders.figures import open_orders
 from maintenance.planning.orders.models import WorkOrder
 from maintenance.scheduling.due import Status
 
@@ -36,13 +35,15 @@ def pressing_limits(depot: Depot, fleet: list[Standing]) -> list[Pressing]:
     Of several overdue levels it is the highest, whose repair resets the others. Of several near
     ones it is the first to be reached that no order sees to.
     """
-    orders = defaultdict(list)
-    for order in open_orders(depot).scheduled().select_related(None):
-        orders[order.locomotive_id].append(order)
+    orders = CoveringOrders(depot)
     overdue, near = [], []
     for standing in fleet:
         passed, soon = (
-            [_with_order(item, orders) for item in standing.items if item.due.status is status]
+            [
+                Pressing(item, orders.of(item))
+                for item in standing.items
+                if item.due.status is status
+            ]
             for status in (Status.OVERDUE, Status.SOON)
         )
         if passed:
@@ -50,11 +51,6 @@ def pressing_limits(depot: Depot, fleet: list[Standing]) -> list[Pressing]:
         elif soon:
             near.append(min(soon, key=_nearness))
     return sorted(overdue, key=lambda each: each.item.urgency()) + sorted(near, key=_nearness)
-
-
-def _with_order(item: DueItem, orders: dict[int, list[WorkOrder]]) -> Pressing:
-    covering = (order for order in orders[item.locomotive.pk] if item.is_reset_by(order.level_id))
-    return Pressing(item, next(covering, None))
 
 
 def _nearness(each: Pressing) -> tuple[bool, dt.date, int]:

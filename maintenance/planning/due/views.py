@@ -7,11 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Level, LocomotiveModel, Role
 from depots.names import name_key
-from depots.toolkit.fields import DayInput, DepotForm, NameField
-from depots.toolkit.listing import render_list
+from depots.toolkit.fields import DayField, DepotForm, NameField
+from depots.toolkit.listing import render_lists
+from maintenance.planning.due.tables import DueTable
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import DueItem, by_urgency, standings
-from maintenance.planning.fleet.tables import DueTable
 from maintenance.planning.fleet.wording import STATUSES
 
 
@@ -24,7 +24,7 @@ class DueFilter(DepotForm):
     )
     model = NameField(LocomotiveModel, required=False, inactive_too=True)
     level = NameField(Level, required=False, inactive_too=True)
-    as_of = forms.DateField(label=_("As of"), required=False, widget=DayInput)
+    as_of = DayField(label=_("As of"), required=False)
     stale = forms.BooleanField(label=_("Stale mileage only"), required=False)
 
     def narrow(self, items: list[DueItem]) -> list[DueItem]:
@@ -54,10 +54,12 @@ def due_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     context = {
         "form": form,
         "counts": [(key, label, counts[key]) for key, label in STATUSES.items()],
-        "stale": sum(each.stale for each in fleet),
+        "stale": sum(each.needs_reading for each in fleet),
         "has_items": len(without_rules) < len(fleet),
         "without_rules": without_rules,
         "settings": DueSettings.of(depot),
     }
     table = DueTable(items, request.access, empty_text=_("Nothing matches these filters."))
-    return render_list(request, "planning/fleet/due.html", table, str(_("Due list")), context)
+    return render_lists(
+        request, "planning/fleet/due.html", {"title": _("Due list"), "table": table, **context}
+    )
