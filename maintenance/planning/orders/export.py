@@ -34,7 +34,7 @@ def orders_sheet(orders: QuerySet[WorkOrder]) -> Sheet:
         *(_("First planned for"), _("Planned for"), _("Brought in"), _("Times sent back")),
         *(_("Team"), _("Subgroup"), _("Repair content"), _("Labour hours")),
         *(heading % step.label for step in MAIN_STEPS for heading in (_("%s (by)"), _("%s (at)"))),
-        _("Finished"),
+        _("Finished at"),
     ]
     # Translated now, since the rows may be read after the view has returned.
     words = {key: str(label) for key, label in [*OrderKind.choices, *State.choices]}
