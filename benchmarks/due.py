@@ -11,7 +11,6 @@ import time
 import numpy as np
 
 from benchmarks.site import admin_client, median_seconds, open_site, page_seconds, simulated_depot
-from depots.access import Access
 
 MODELS = 8
 DAYS_BETWEEN_REPAIRS = 84
@@ -44,6 +43,7 @@ def fleet_tables(names, days, today):
 
 def load_fleet(depot, count, years):
     """Through the product's own import. Returns a row of the results for each table."""
+    from depots.access import Access
     from depots.models import Locomotive, LocomotiveModel
     from maintenance.planning.fleet.importing import KINDS, Options, import_table
     from maintenance.planning.fleet.rulebook import add_examples

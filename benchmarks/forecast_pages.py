@@ -5,7 +5,6 @@ import time
 from functools import partial
 
 from benchmarks.site import admin_client, median_seconds, open_site, simulated_depot
-from depots.access import Access
 
 PAGES = {
     "Paths": "paths/",
@@ -22,6 +21,7 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     rows = parser.parse_args().rows
     open_site()
+    from depots.access import Access
     from maintenance.records.models import Record
     from maintenance.records.services import add_record, correct_record
 

@@ -11,7 +11,6 @@ import sys
 import numpy as np
 
 from benchmarks.site import YEARS, admin_client, median_seconds, open_site, simulated_depot
-from depots.access import Access
 
 PAGES = {
     "Repair paths": "analysis:paths",
@@ -57,6 +56,7 @@ def add_fleet(depot):
 def timings(depot, client):
     from django.urls import reverse
 
+    from depots.access import Access
     from depots.models import Component, Locomotive
     from depots.toolkit.cache import cache
     from maintenance.alerts.services import check_alerts

@@ -21,8 +21,6 @@ from pathlib import Path
 
 import numpy as np
 
-from depots.access import Access
-
 HEADER = ["date", "locomotive", "component", "team", "subgroup", "content", "fault"]
 PEER_ROWS = 100_000
 WORKBOOK_ROWS = 100_000
@@ -128,6 +126,7 @@ def depot_records(depot):
 
 
 def undo():
+    from depots.access import Access
     from maintenance.imports.models import Batch
     from maintenance.imports.undo import undo_batch
 

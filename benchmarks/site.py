@@ -15,7 +15,6 @@ import django
 import numpy as np
 
 from benchmarks.tree_fit import skewed_log
-from depots.access import Access
 
 YEARS = 5
 LOCOMOTIVES = 500
@@ -64,6 +63,7 @@ def simulated_columns(rows, last_day, seed=0):
 
 def simulated_depot(rows):
     """The depot that holds `rows` simulated records, loaded through the product's own import."""
+    from depots.access import Access
     from depots.models import Depot
     from maintenance.imports.services import import_columns
 

@@ -1,7 +1,7 @@
 """Page times at one and ten million simulated records, on PostgreSQL with two servers.
 
 It starts its own PostgreSQL on loopback. Each page is opened just after a record was saved through
-the other server, so nothing that it counts is cached, and then opened again.
+the other server, so its counts must catch up, and then opened again.
 """
 
 import argparse

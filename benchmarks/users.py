@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from multiprocessing import get_context
 
 from benchmarks.site import open_site, simulated_columns, simulated_depot
-from depots.access import Access
 from tests.project.installation import PASSWORD, Visitor
 
 
@@ -27,6 +26,7 @@ def _load(folder, database_url, rows, users):
     from django.contrib.auth.hashers import make_password
     from django.db import connection
 
+    from depots.access import Access
     from depots.models import Depot, Role, User
     from depots.people import grant_role
     from maintenance.project.backups.postgres import foreign_keys_checked_last

@@ -22,6 +22,10 @@ def text_of(element):
     return " ".join(element.get_text(" ").split())
 
 
+def words_in(response):
+    return text_of(BeautifulSoup(response.text, "html.parser"))
+
+
 def total_of(listing):
     """How many rows a list says that it has."""
     foot = listing.select_one(".listing-foot > span")

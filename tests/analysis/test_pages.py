@@ -13,6 +13,7 @@ from depots.models import Locomotive, LocomotiveModel, Team
 from maintenance.analysis.profiles import ATTRIBUTES, EXCLUDED, Factors, save_profile
 from maintenance.records.services import void_record
 from tests.factories import make_record, make_records
+from tests.screens import words_in
 
 REPORTS = ("paths", "tree", "rules", "briefing")
 
@@ -37,7 +38,7 @@ def shown(response):
 def test_one_fault_is_not_plural(depot, get):
     make_record(depot, component="Pump")
     for name in REPORTS:
-        words = re.sub(r"<[^>]+>", " ", get(name).text)
+        words = words_in(get(name))
         assert re.search(r"\b1 fault\b", words), name
         assert not re.search(r"\b1 (faults|records|frequent paths)", words), name
 

@@ -58,7 +58,7 @@ def test_bad_entries_are_refused_with_the_cause(paper, other_depot, client):
     for changes, cause in [
         ({"date": paper.today() + dt.timedelta(1)}, "in the future"),
         ({"date": "0026-09-01"}, "1950-01-01"),
-        ({"locomotive": foreign.pk}, "valid choice"),
+        ({"locomotive": foreign.pk}, "matches nothing"),
         ({"hours": "-1"}, "greater than or equal to 0"),
         (mismatch, "another team"),
     ]:

@@ -15,6 +15,7 @@ from maintenance.reports.report import Report
 from tests.alerts.scenes import day, load
 from tests.factories import make_record, make_records
 from tests.reference import reference_file
+from tests.screens import words_in
 
 JANUARY, FEBRUARY = dt.date(2025, 1, 1), dt.date(2025, 2, 28)
 RANGE = {"from": JANUARY, "to": FEBRUARY}
@@ -84,9 +85,9 @@ def test_figures_open_their_records(two_months, staff, client_of):
 
 def test_the_page_and_workbook_show_the_working(two_months, depot, staff, client_of):
     url, client = reverse("reports:reliability", args=[depot.pk]), client_of(staff)
-    page = client.get(url, RANGE).text
-    assert "5 ÷ 73,000 km × 100,000 = 6.85" in page
-    assert "leave out 2 of the 7 faults" in page and "<b>Horn" not in page
+    page = client.get(url, RANGE)
+    assert "5 ÷ 73,000 km × 100,000 = 6.85" in words_in(page)
+    assert "leave out 2 of the 7 faults" in words_in(page) and "<b>Horn" not in page.text
     book = openpyxl.load_workbook(
         io.BytesIO(client.get(url, {**RANGE, "export": "xlsx"}).getvalue())
     )
