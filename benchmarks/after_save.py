@@ -3,13 +3,18 @@
 Each depot has 500 locomotives with six repair levels, and five years of weekly mileage.
 """
 
-from functools import partial
-from itertools import cycle
 
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.home import add_fleet
-from benchmarks.site import admin_client, median_seconds, open_site, simulated_depot
+from benchmarks.site import (
+    admin_client,
+    median_seconds,
+    open_site,
+    page_seconds,
+    saving_in,
+    simulated_depot,
+)
 from benchmarks.tree_fit import skewed_log
 
 PAGES = {"Today": "", "Paths": "paths/", "Tree": "tree/"}
@@ -18,25 +23,11 @@ REPEATS = 15
 
 
 def timings(rows):
-    from depots.access import Access
-    from maintenance.records.models import VALUE_FIELDS, Record
-    from maintenance.records.services import add_records
-
     depot, client = simulated_depot(rows), admin_client()
     add_fleet(depot)
-    earlier = cycle(Record.objects.filter(depot=depot, fault=True)[:100])
-
-    def save():
-        like = next(earlier)
-        values = {name: getattr(like, name) for name in VALUE_FIELDS}
-        add_records(Access.of_command(depot), [values | {"date": depot.today()}])
-
-    def fetch(path):
-        if (status := client.get(f"/d/{depot.pk}/{path}").status_code) != 200:
-            raise RuntimeError(f"{path} answered {status}")
-
+    save = saving_in(depot)
     return {
-        name: median_seconds(partial(fetch, path), before=save, repeats=REPEATS)
+        name: page_seconds(client, f"/d/{depot.pk}/{path}", before=save, repeats=REPEATS)
         for name, path in PAGES.items()
     }
 

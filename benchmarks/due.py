@@ -10,7 +10,14 @@ import time
 
 import numpy as np
 
-from benchmarks.site import admin_client, median_seconds, open_site, page_seconds, simulated_depot
+from benchmarks.site import (
+    admin_client,
+    median_seconds,
+    open_site,
+    page_seconds,
+    saving_in,
+    simulated_depot,
+)
 
 MODELS = 8
 DAYS_BETWEEN_REPAIRS = 84
@@ -83,7 +90,9 @@ def main():
         results = load_fleet(depot, options.locomotives, options.years)
     site, fleet = f"/d/{depot.pk}/", standings(depot)
     first = fleet[0].locomotive.pk
-    results["Paths page, for comparison"] = page_seconds(client, site + "paths/")
+    results["Paths page, for comparison"] = page_seconds(
+        client, site + "paths/", before=saving_in(depot)
+    )
     results["Due list, first view after the whole fleet's km change"] = median_seconds(
         lambda: client.get(site + "due/"), before=cache.remember((depot.pk, "dues"), dict).clear
     )
@@ -96,7 +105,7 @@ def main():
         "One locomotive's readings": f"mileage/{first}/",
         "Mileage grid": "mileage/",
     }.items():
-        results[name] = page_seconds(client, site + path)
+        results[name] = page_seconds(client, site + path, before=saving_in(depot))
 
     extra_km = itertools.count(100)
 

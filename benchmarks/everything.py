@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count
 
-from benchmarks.site import median_seconds, open_site, page_seconds, simulated_depot
+from benchmarks.site import median_seconds, open_site, page_seconds, saving_in, simulated_depot
 
 API_READS = ("records", "locomotives", "due", "orders", "paths", "tree", "forecast", "alerts")
 COMMANDS = ("paths", "tree", "due", "forecast --by path", "forecast --by locomotive", "alerts")
@@ -33,9 +33,12 @@ def timings(rows):
 
     for page in depot_pages(depot, admin):
         if page.method == "GET":
-            yield page.name, page_seconds(client, page.url, repeats=3)
+            yield page.name, page_seconds(client, page.url, before=saving_in(depot), repeats=3)
     for name in API_READS:
-        yield f"GET /{name}", page_seconds(client, f"/api/v1/{name}", repeats=3)
+        yield (
+            f"GET /{name}",
+            page_seconds(client, f"/api/v1/{name}", before=saving_in(depot), repeats=3),
+        )
 
     def add_records(number, request_ids):
         row = {"date": "2026-09-01", "locomotive": "DF4B-1001", "team": "台车", "fault": True}

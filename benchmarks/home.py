@@ -10,7 +10,14 @@ import sys
 
 import numpy as np
 
-from benchmarks.site import YEARS, admin_client, median_seconds, open_site, simulated_depot
+from benchmarks.site import (
+    YEARS,
+    admin_client,
+    median_seconds,
+    open_site,
+    saving_in,
+    simulated_depot,
+)
 
 PAGES = {
     "Repair paths": "analysis:paths",
@@ -56,21 +63,10 @@ def add_fleet(depot):
 def timings(depot, client):
     from django.urls import reverse
 
-    from depots.access import Access
-    from depots.models import Component, Locomotive
     from depots.toolkit.cache import cache
     from maintenance.alerts.services import check_alerts
-    from maintenance.records.services import add_records
 
-    values = {
-        "date": depot.today(),
-        "fault": True,
-        "locomotive": Locomotive.objects.of(depot).first(),
-        "component": Component.objects.of(depot).first(),
-    }
-
-    def save():
-        add_records(Access.of_command(depot), [values])
+    save = saving_in(depot)
 
     def opening(name):
         def fetch():

@@ -7,7 +7,14 @@ import argparse
 import datetime as dt
 import random
 
-from benchmarks.site import admin_client, median_seconds, open_site, page_seconds, simulated_depot
+from benchmarks.site import (
+    admin_client,
+    median_seconds,
+    open_site,
+    page_seconds,
+    saving_in,
+    simulated_depot,
+)
 
 RECORDS_PER_ORDER = 10
 OPEN_DEFECTS = 100
@@ -111,7 +118,10 @@ def measure(records):
         f"A checklist of {repair.tasks.count()} lines": repair.get_absolute_url(),
         "One team's work sheets": f"{root}/board/print/?team={team.pk}",
     }
-    times = {name: page_seconds(client, url, repeats=3) for name, url in pages.items()}
+    times = {
+        name: page_seconds(client, url, before=saving_in(depot), repeats=3)
+        for name, url in pages.items()
+    }
     times["The board's check for changes"] = median_seconds(lambda: board.stamp(depot))
     times["A year's downtime, plan kept and acceptance"] = median_seconds(
         lambda: [

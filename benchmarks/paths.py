@@ -6,7 +6,14 @@ from urllib.parse import urlencode
 
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.site import admin_client, median_seconds, open_site, page_seconds, simulated_depot
+from benchmarks.site import (
+    admin_client,
+    median_seconds,
+    open_site,
+    page_seconds,
+    saving_in,
+    simulated_depot,
+)
 from benchmarks.tree_fit import skewed_log
 
 
@@ -16,6 +23,7 @@ def main():
     rows = parser.parse_args().rows
     open_site()
     from depots.models import Component, Locomotive, Team
+    from depots.toolkit.cache import cache
     from maintenance.analysis.forms import FactorsForm
     from maintenance.analysis.profiles import Factors
 
@@ -43,11 +51,12 @@ def main():
         "Tuning, plain ID3 pane": f"tuning/plain/?{factors}",
     }
     print(f"{rows:,} records. scikit-learn's fit on arrays in memory: {peer * 1000:.0f} ms\n")
-    print("| Page | Uncached | Share of that fit | Opened again |\n|---|--:|--:|--:|")
+    print("| Page | Cache emptied | After a save | Opened again |\n|---|--:|--:|--:|")
     for name, path in pages.items():
         url = f"/d/{depot.pk}/{path}"
-        cold, warm = page_seconds(client, url), page_seconds(client, url, cached=True)
-        print(f"| {name} | {cold * 1000:.0f} ms | {cold / peer:.2f} | {warm * 1000:.0f} ms |")
+        steps = (cache.clear, saving_in(depot), None)
+        times = [page_seconds(client, url, before=step) for step in steps]
+        print(f"| {name} |", *(f"{seconds * 1000:.0f} ms |" for seconds in times))
 
 
 if __name__ == "__main__":

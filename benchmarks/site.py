@@ -10,6 +10,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from itertools import cycle
 
 import django
 import numpy as np
@@ -101,9 +102,22 @@ def median_seconds(work, *, before=None, repeats=5):
     return statistics.median(times[1:])
 
 
-def page_seconds(client, url, *, cached=False, repeats=5):
-    """The whole request, database and rendering included; by default with the cache emptied."""
-    from depots.toolkit.cache import cache
+def saving_in(depot):
+    """A function that saves one more fault, like one of the depot's earlier ones."""
+    from depots.access import Access
+    from maintenance.records.models import Record
+    from maintenance.records.services import add_records
+
+    earlier = cycle(Record.objects.filter(depot=depot, fault=True)[:100])
+
+    def save():
+        add_records(Access.of_command(depot), [next(earlier).values() | {"date": depot.today()}])
+
+    return save
+
+
+def page_seconds(client, url, *, before=None, repeats=5):
+    """The whole request, database and rendering included."""
 
     def fetch():
         response = client.get(url)
@@ -111,4 +125,4 @@ def page_seconds(client, url, *, cached=False, repeats=5):
             raise RuntimeError(f"{url} answered {response.status_code}")
         response.getvalue()
 
-    return median_seconds(fetch, before=None if cached else cache.clear, repeats=repeats)
+    return median_seconds(fetch, before=before, repeats=repeats)

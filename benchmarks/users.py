@@ -84,8 +84,11 @@ class User(Visitor):
         """Enter a record. Returns the path of its page, or None if the server did not save it."""
         self.attempts += 1
         ticket = f"saved-{self.number}-{self.attempts}"
-        values = self.record(ticket) | {"confirmed": "", "finish": ""}
+        values = self.record(ticket) | {"finish": ""}
         response = self.post(f"{self.home}records/new/", values, allow_redirects=False)
+        if warned := re.search(r'name="confirmed"\s+value="(\w+)"', response.text):
+            values["confirmed"] = warned[1]
+            response = self.post(f"{self.home}records/new/", values, allow_redirects=False)
         if not re.search(r"/records/\d+/$", response.headers.get("Location", "")):
             return None
         self.acknowledged.append(ticket)
