@@ -3,7 +3,6 @@
 Each depot has 500 locomotives with six repair levels, and five years of weekly mileage.
 """
 
-
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.home import add_fleet

@@ -52,9 +52,8 @@ def load_fleet(depot, count, years):
     """Through the product's own import. Returns a row of the results for each table."""
     from depots.access import Access
     from depots.models import Locomotive, LocomotiveModel
-    from maintenance.planning.fleet.importing import KINDS, Options, import_table
+    from maintenance.imports.services import import_file
     from maintenance.planning.fleet.rulebook import add_examples
-    from maintenance.tabular import read_table
 
     for number in range(MODELS):
         add_examples(
@@ -64,9 +63,9 @@ def load_fleet(depot, count, years):
     results = {}
     for kind, text in fleet_tables(names, years * 365, depot.today()).items():
         start = time.perf_counter()
-        table = read_table(text.encode(), known=KINDS[kind].synonyms)
-        import_table(Access.of_command(depot), KINDS[kind], table, Options())
-        results[f"Import {len(table):,} rows of {kind}"] = time.perf_counter() - start
+        rows = import_file(Access.of_command(depot), text.encode(), kind=kind)
+        count = rows.added + rows.updated + rows.already_stored
+        results[f"Import {count:,} rows of {kind}"] = time.perf_counter() - start
     Locomotive.objects.filter(depot=depot, model=None).update(is_active=False)
     return results
 

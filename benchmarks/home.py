@@ -56,7 +56,7 @@ def add_fleet(depot):
                 for each, day, km in done
             )
         ages = range(0, YEARS * 365, 7)
-        store_readings(None, [(each.pk, *then(age)) for each in fleet for age in ages])
+        store_readings(None, [(each.pk, *then(age), None) for each in fleet for age in ages])
         depot.touch()
 
 

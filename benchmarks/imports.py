@@ -12,11 +12,14 @@ import datetime as dt
 import io
 import multiprocessing
 import os
+import re
 import resource
 import sqlite3
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +27,7 @@ import numpy as np
 HEADER = ["date", "locomotive", "component", "team", "subgroup", "content", "fault"]
 PEER_ROWS = 100_000
 WORKBOOK_ROWS = 100_000
+SENTENCES = 300_000
 
 
 def simulated_codes(size, seed=0):
@@ -52,8 +56,30 @@ def simulated_rows(size, seed=0, tickets=False):
         yield [day, *names, "有故障" if fault else "无故障"] + [f"T{seed}-{n:07}"] * tickets
 
 
-def write_log(path, *how):
-    rows = simulated_rows(*how)
+def ledger_rows(size, sentences):
+    """With a content of ordinary length, which is one of that many different sentences."""
+    rows = simulated_rows(size)
+    yield next(rows)
+    for n, row in enumerate(rows):
+        number = n % sentences
+        row[5] = (
+            f"检查发现第{number}号部位渗油，分解后更换密封件并紧固螺栓，试验良好（{number % 97}）"
+        )
+        yield row
+
+
+def write_stray_cell(path):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(simulated_rows(5)):
+            sheet.write_row(number, 0, row)
+        sheet.write(49_000, 1000, "x")
+
+
+def write_log(path, *how, source=simulated_rows):
+    rows = source(*how)
     if path.suffix == ".csv":
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)
@@ -74,12 +100,23 @@ def command(path, *options, count="added"):
 
     from django.core.management import call_command, load_command_class
 
-    load_command_class("maintenance.imports", "import_records")
+    load_command_class("maintenance.imports", "import_records").create_parser("", "")
 
     def work():
         out = io.StringIO()
         call_command("import_records", path, *options, "--format=json", stdout=out)
         return json.loads(out.getvalue())[count]
+
+    return work
+
+
+def refused(path):
+    from django.core.management import CommandError
+
+    def work():
+        with suppress(CommandError):
+            return command(path)()
+        return 0
 
     return work
 
@@ -111,9 +148,12 @@ def pages(path):
 
     def work():
         with open(path, "rb") as file:
-            url = finished(client.post(f"/d/{depot.pk}/imports/", {"file": file}))
+            url = finished(
+                client.post(f"/d/{depot.pk}/imports/", {"file": file, "kind": "records"})
+            )
         client.get(url)
-        finished(client.post(url, {name: name for name in HEADER} | {"accept": 1}))
+        shown = {f"column-{name}": name for name in HEADER} | {"word-0": "yes", "word-1": "no"}
+        finished(client.post(url, shown | {"accept": 1}))
         return depot_records(depot)
 
     return work
@@ -151,7 +191,7 @@ def import_export(path):
     from import_export import fields, resources, widgets
 
     from depots.models import Depot
-    from maintenance.imports.fields import name_model
+    from maintenance.imports.ledger.fields import name_model
     from maintenance.records.models import Record
 
     depot, names, ids = Depot.objects.create(name="Depot"), HEADER[1:6], {}
@@ -221,10 +261,17 @@ def measure(folder, case, *arguments):
     django.setup()
     call_command("migrate", verbosity=0)
     work = case(*arguments)
-    started, cpu = time.perf_counter(), time.process_time()
+    started, cpu = time.perf_counter(), sum(os.times()[:4])
     rows = work()
-    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-    return rows, seconds, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds, cpu = time.perf_counter() - started, sum(os.times()[:4]) - cpu
+    # With the process that reads a workbook, if there was one.
+    peak = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+    return (
+        rows,
+        seconds,
+        cpu,
+        (peak + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024,
+    )
 
 
 def in_new_process(function, *arguments):
@@ -233,8 +280,8 @@ def in_new_process(function, *arguments):
 
 
 def compare(folder, size, real_file, real_options):
-    def log(name, *how):
-        in_new_process(write_log, folder / name, *how)
+    def log(name, *how, source=simulated_rows):
+        in_new_process(partial(write_log, source=source), folder / name, *how)
         return str(folder / name)
 
     def run(title, database, *case):
@@ -258,9 +305,16 @@ def compare(folder, size, real_file, real_options):
     run("In the browser: upload, check and accept", "pages", pages, large)
     run("`import_records`, .xlsx", "book", command, log("log.xlsx", WORKBOOK_ROWS))
     run("Export as .xlsx", "book", export, "xlsx")
+    few, many = (
+        run(title, str(n), command, log(f"{n}.csv", SENTENCES, n, source=ledger_rows))
+        for title, n in (("Sentences, 2,000 different", 2000), ("Every one different", SENTENCES))
+    )
+    in_new_process(write_stray_cell, folder / "stray.xlsx")
+    run("A stray cell at row 49,001, column 1,001", "stray", refused, folder / "stray.xlsx")
     if real_file:
         run(Path(real_file).name, "real", command, real_file, *real_options)
     print("\n{:.1f}× as fast as django-import-export ({:.1f}× in CPU time).".format(*peer / ours))
+    print("Different sentences take {:.2f}× as long ({:.2f}× in CPU time).".format(*many / few))
     print("{:.2f}× the time of bare `executemany` ({:.2f}× in CPU time).".format(*whole / bare))
 
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.db import connection
 from django.utils.translation import gettext as _
@@ -94,14 +94,17 @@ def nearest_readings(
     return {locomotive: (day, km) for locomotive, day, km in rows}
 
 
-def readings_within(spans: Sequence[tuple[int, dt.date, dt.date]]) -> dict[int, dict[dt.date, int]]:
-    """Meter km by locomotive and date, for spans of (locomotive, first day, last day)."""
+def readings_within(
+    spans: Sequence[tuple[int, dt.date, dt.date]], column: Literal["km", "run_km"] = "km"
+) -> dict[int, dict[dt.date, int]]:
+    """Km by locomotive and date, for spans of (locomotive, first day, last day)."""
     found: dict[int, dict[dt.date, int]] = defaultdict(dict)
     for locomotive, day, km in query_with(
         "locomotive, since, until",
         spans,
-        f"SELECT locomotive_id, date, km FROM wanted CROSS JOIN {TABLE}"
-        " WHERE locomotive_id = wanted.locomotive AND date BETWEEN wanted.since AND wanted.until",
+        f"SELECT locomotive_id, date, {column} FROM wanted CROSS JOIN {TABLE}"
+        " WHERE locomotive_id = wanted.locomotive AND date BETWEEN wanted.since AND wanted.until"
+        f" AND {column} IS NOT NULL",
     ):
         found[locomotive][day] = km
     return found
@@ -118,16 +121,19 @@ def readings_around(spans: Mapping[int, tuple[dt.date, dt.date]]) -> dict[int, d
     return found
 
 
-def store_readings(user: User | None, rows: Iterable[tuple[int, dt.date, int]]) -> None:
-    """Insert or replace checked rows of (locomotive, date, meter km), one for each day."""
+def store_readings(
+    user: User | None, rows: Iterable[tuple[int, dt.date, int, Any]], *, keep_author: bool = False
+) -> None:
+    """Insert or replace checked rows of (locomotive, date, meter km, km run), one for each day."""
     user_id = user.pk if user else None
+    author = "" if keep_author else ", entered_by_id = excluded.entered_by_id"
     with connection.cursor() as cursor:
         # Several times quicker than bulk_create, which matters for years of daily readings.
         for values, parameters in _value_lists([(*row, user_id) for row in rows]):
             cursor.execute(
-                f"INSERT INTO {TABLE} (locomotive_id, date, km, entered_by_id) {values}"
+                f"INSERT INTO {TABLE} (locomotive_id, date, km, run_km, entered_by_id) {values}"
                 " ON CONFLICT (locomotive_id, date)"
-                " DO UPDATE SET km = excluded.km, entered_by_id = excluded.entered_by_id",
+                f" DO UPDATE SET km = excluded.km, run_km = excluded.run_km{author}",
                 parameters,
             )
 

@@ -1,6 +1,7 @@
 """How typed and imported names are tidied and matched."""
 
 import hashlib
+import re
 import unicodedata
 
 PLACEHOLDERS = frozenset({"", "na", "n/a", "/", "-"})
@@ -12,22 +13,27 @@ CONTENT_LENGTH = 2000
 _INVISIBLE = dict.fromkeys([0x00, 0x200B, 0x2060, 0xFEFF])
 # Inside a word these shape emoji and some scripts, so they are shown, but not matched on.
 _JOINERS = "\u200c\u200d"
+# Chinese is padded for alignment (车  号), but "1 23" and "12 3" are different names.
+_PADDING = re.compile(" (?:(?=[\u2e80-\U0010ffff])|(?<=[\u2e80-\U0010ffff] ))")
 
 
 def clean_name(text: str) -> str:
     """The spelling to show: stray spaces and line breaks gone, and placeholders empty."""
-    words = text.split()
     if not text.isprintable():
         words = [word.strip(_JOINERS) for word in text.translate(_INVISIBLE).split()]
-    name = " ".join(filter(None, words))
+        name = " ".join(filter(None, words))
+    else:
+        name = " ".join(text.split()) if "  " in text else text.strip()
     return "" if len(name) <= 3 and _fold(name) in PLACEHOLDERS else name
 
 
 def name_key(text: str) -> str:
     """What two spellings of one name share, whatever their letter case, width and spaces."""
-    if 3 < len(text) <= KEY_LENGTH and text.isascii() and text.isprintable() and " " not in text:
-        return text.lower()  # most tickets, of which an import may have a million
-    key = _fold(clean_name(text))
+    return key_of_clean(clean_name(text))
+
+
+def key_of_clean(name: str) -> str:
+    key = _fold(name)
     if len(key) <= KEY_LENGTH:
         return key
     # An index entry has a size limit, so a long text ends in a digest of the whole.
@@ -36,14 +42,13 @@ def name_key(text: str) -> str:
 
 
 def _fold(name: str) -> str:
+    if name.isascii():
+        return name.lower()
     for joiner in _JOINERS:
         name = name.replace(joiner, "")
-    words = unicodedata.normalize("NFKC", name).casefold().split()
-    key = words[0] if words else ""
-    for word in words[1:]:
-        # Chinese is padded for alignment (车  号), but "1 23" and "12 3" are different names.
-        key += f" {word}" if key[-1] < "\u2e80" and word[0] < "\u2e80" else word
-    return key
+    # This is NFKC, in the two steps that spare Chinese the slow search for compositions.
+    key = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", name)).casefold()
+    return _PADDING.sub("", " ".join(key.split())) if " " in key else key
 
 
 def printable(value: object) -> str:

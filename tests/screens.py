@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 def soup_of(client, url):
     response = client.get(url)
-    assert response.status_code == 200, url
+    assert response.status_code == 200, (url, response)
     return BeautifulSoup(
         response.getvalue() if "html" in response["Content-Type"] else "", "html.parser"
     )

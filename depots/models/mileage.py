@@ -14,6 +14,8 @@ class Reading(models.Model):
     )
     date = models.DateField(_("Date"))
     km = models.PositiveIntegerField(_("Meter km"))
+    # Set where the day's km run were given. Each write to the logbook then brings `km` into line.
+    run_km = models.PositiveIntegerField(_("Km run that day"), null=True, blank=True)
     entered_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", db_index=False
     )

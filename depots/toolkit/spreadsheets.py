@@ -106,7 +106,7 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
             return page
 
         for sheet in sheets:
-            title = re.sub(r"[\[\]:*?/\\']", " ", str(sheet.title))[:27].strip() or "1"
+            title = sheet_name(sheet.title)
             page = add_page(title, sheet.header)
             for number, row in enumerate(sheet.rows):
                 pages_filled, line = divmod(number, ROWS_PER_SHEET)
@@ -123,6 +123,11 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
                         page.write_datetime(line + 1, column, cell, shown)
                     elif cell is not None:
                         page.write(line + 1, column, cell)
+
+
+def sheet_name(title: Any) -> str:
+    """As Excel allows it, with room for a number after it."""
+    return re.sub(r"[\[\]:*?/\\']", " ", str(title))[:27].strip() or "1"
 
 
 def _plain(cell: Any, zone: dt.tzinfo) -> Any:

@@ -12,6 +12,7 @@ from maintenance.diagnosis import services
 from maintenance.diagnosis.columns import likely_target
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.study import Plan
+from maintenance.imports.services import import_file
 from maintenance.imports.uploads import store_upload
 
 NEW_ROWS = 24
@@ -22,8 +23,8 @@ def load_demo(access: Access, language: str) -> SavedModel:
     with translation.override(language):
         sheet = example_table(depot)
         file = SimpleUploadedFile(f"{sheet.title}.csv", b"".join(csv_chunks(sheet)))
-        upload = store_upload(access, file, services.PURPOSE)
-        services.survey_upload(upload)
+        upload = store_upload(access, file, services.TRAINING)
+        services.survey_upload(upload, services.table_of(upload))
         guesses = services.guesses_of(upload)
         model = services.train_upload(
             access,
@@ -35,5 +36,6 @@ def load_demo(access: Access, language: str) -> SavedModel:
         )
         title, header, rows = example_table(depot, NEW_ROWS, seed=2)
         cases = b"".join(csv_chunks(Sheet(title, header[:-1], (row[:-1] for row in rows))))
-        services.diagnose_file(access, model, _("New samples (simulated).csv"), cases)
+        name = _("New samples (simulated).csv")
+        import_file(access, cases, kind="cases", file_name=name, subject=model.pk)
     return model

@@ -9,7 +9,8 @@ from django.utils import translation
 
 from depots.access import Access
 from depots.models import Locomotive, LocomotiveModel, MeterChange
-from maintenance.planning.fleet.logbook import Entry, save_entries
+from maintenance.planning.fleet.lines import Entry
+from maintenance.planning.fleet.logbook import save_entries
 from maintenance.planning.fleet.models import ChecklistItem, Rule
 from maintenance.planning.fleet.rulebook import add_examples, save_rule
 from maintenance.records.selection import select

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from maintenance import tabular
-from maintenance.diagnosis.cells import read_categories, read_numbers, text_column
+from maintenance.diagnosis.cells import read_categories, read_numbers
 from maintenance.mining.classifier import Classifier, Doubt
 from maintenance.mining.decision_table import Column
 from maintenance.mining.rules import Rule, RuleBook
@@ -31,8 +32,9 @@ class Answer:
         ]
 
 
-def read_cases(classifier: Classifier, source: bytes | str | Path) -> tabular.Table:
-    return tabular.read_table(source, known={scale.name: [] for scale in classifier.scales})
+def read_cases(classifier: Classifier, source: bytes | str | Path, **options: Any) -> tabular.Table:
+    known: tabular.Synonyms = {scale.name: [] for scale in classifier.scales}
+    return tabular.read_table(source, known=known, **options)
 
 
 def answer_table(classifier: Classifier, table: tabular.Table) -> Iterator[Answer]:
@@ -43,7 +45,7 @@ def answer_table(classifier: Classifier, table: tabular.Table) -> Iterator[Answe
 
 def answer_case(classifier: Classifier, cells: Mapping[str, str]) -> Answer:
     names = [scale.name for scale in classifier.needed_scales()]
-    columns = {name: text_column(name, [cells.get(name, "")]) for name in names}
+    columns = {name: tabular.Column.of(name, [cells.get(name, "")]) for name in names}
     return next(_answers(classifier, columns, 1))
 
 

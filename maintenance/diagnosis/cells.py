@@ -13,17 +13,10 @@ _DETECTION_LIMIT = re.compile(r"^\s*[<>≤≥＜＞]=?")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+|,00?)")
 
 
-def text_column(header: str, cells: list[str]) -> tabular.Column:
-    column = tabular.Column(header)
-    if cells:
-        column.append(cells)
-    return column
-
-
 def read_numbers(column: tabular.Column) -> tabular.Parsed:
     """A laboratory's “<0.5” or “>500” counts as the limit itself."""
     if any(sign in pack for pack in column.packs for sign in "<>≤≥＜＞"):
-        bare = text_column(column.header, [_DETECTION_LIMIT.sub("", cell) for cell in column])
+        bare = tabular.Column.of(column.header, [_DETECTION_LIMIT.sub("", cell) for cell in column])
         bare.decimal_mark = column.decimal_mark
         column = bare
     return tabular.parse_numbers(column)

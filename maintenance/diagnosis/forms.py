@@ -8,19 +8,15 @@ from django.utils.translation import gettext_lazy as _
 from depots.models import Component, Locomotive
 from depots.names import CONTENT_LENGTH, NAME_LENGTH
 from depots.toolkit.fields import DepotForm, NameField
-from maintenance.diagnosis.cells import read_numbers, text_column
+from maintenance import tabular
+from maintenance.diagnosis.cells import read_numbers
 from maintenance.diagnosis.columns import ColumnKind, Guess, Why, likely_target
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan
 from maintenance.diagnosis.wording import METHODS, SCHEMES, value_text
-from maintenance.imports.uploads import TableFileField
 from maintenance.mining.classifier import Method
 from maintenance.mining.evaluation import Scheme
 from maintenance.mining.scales import Intervals, Scale
 from maintenance.mining.training import WARD_CLUSTERS, Recipe
-
-
-class FileForm(forms.Form):
-    file = TableFileField(label=_("Excel or CSV file"))
 
 
 class TrainingForm(DepotForm):
@@ -81,7 +77,7 @@ def cell_field(place: int) -> str:
 
 
 def _check_number(text: str) -> None:
-    if read_numbers(text_column("", [text])).bad[0]:
+    if read_numbers(tabular.Column.of("", [text])).bad[0]:
         raise forms.ValidationError(gettext("Enter a number."))
 
 

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 from depots.models import Depot, Locomotive
 from maintenance import tabular
-from maintenance.diagnosis.cells import text_column
 from maintenance.diagnosis.columns import ColumnKind, Guess, Why, survey
 from maintenance.imports import bulk
 from maintenance.records.selection import DIMENSIONS, select
@@ -30,7 +29,7 @@ def records_table(depot: Depot) -> tabular.Table:
     ids = dict(zip(FIELDS, linked, strict=True))
 
     def column(header: Any, keys: np.ndarray, names: dict[int, str | None]) -> tabular.Column:
-        return text_column(str(header), [names.get(key) or "" for key in keys.tolist()])
+        return tabular.Column.of(str(header), [names.get(key) or "" for key in keys.tolist()])
 
     columns = []
     for key in KEYS:

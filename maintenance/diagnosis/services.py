@@ -15,30 +15,29 @@ from depots.models import Role
 from depots.names import NAME_LENGTH, clean_name
 from depots.toolkit.jobs import Progress, no_progress
 from maintenance import tabular
-from maintenance.diagnosis.cases import answer_table, read_cases
-from maintenance.diagnosis.columns import Guess, names_a_case, survey
+from maintenance.diagnosis.cases import answer_table
+from maintenance.diagnosis.columns import Guess, survey
 from maintenance.diagnosis.models import Finding, Run, SavedModel
 from maintenance.diagnosis.record_table import records_table, survey_records
 from maintenance.diagnosis.study import Plan, Study, run_study
-from maintenance.diagnosis.work_orders import header_of
 from maintenance.imports import bulk
 from maintenance.imports.models import Upload
-from maintenance.imports.uploads import store_upload, upload_bytes
+from maintenance.imports.preview import note_import, source_of
+from maintenance.imports.uploads import store_upload
 
-PURPOSE = "diagnosis"
+TRAINING = "training"
 MOST_CASES = 100_000
 
 
 def start_from_records(access: Access) -> Upload:
     """An upload with no file, which keeps the state between the steps as one with a file does."""
-    upload = store_upload(access, SimpleUploadedFile(_("Repair records"), b""), PURPOSE)
+    upload = store_upload(access, SimpleUploadedFile(_("Repair records"), b""), TRAINING)
     upload.state["records"] = True
     return upload
 
 
-def survey_upload(upload: Upload, progress: Progress = no_progress) -> None:
+def survey_upload(upload: Upload, table: tabular.Table, progress: Progress = no_progress) -> None:
     """Guess what the columns are, for the user to confirm."""
-    table = _table_of(upload, progress, share=0.6)
     progress(0.6, _("Reading the columns"))
     guesses = survey_records(table) if upload.state.get("records") else survey(table)
     upload.state |= {"rows": len(table), "notes": table.notes, "guesses": [*map(asdict, guesses)]}
@@ -53,18 +52,22 @@ def train_upload(
     access: Access, upload: Upload, plan: Plan, progress: Progress = no_progress, **details: Any
 ) -> SavedModel:
     """`details` are those of `save_model`."""
-    table = _table_of(upload, progress, share=0.1)
+    table = table_of(upload)
     events = bool(upload.state.get("records"))
     study = run_study(table, guesses_of(upload), plan, events=events, progress=progress)
-    return save_model(access, study, source=upload.name, upload_id=upload.pk, **details)
+    with access.writing(Role.DISPATCHER):
+        model = save_model(access, study, source=upload.name, upload_id=upload.pk, **details)
+        if not events:
+            note_import(access, upload, subject=model.pk, added=len(table))
+    return model
 
 
-def _table_of(upload: Upload, progress: Progress, share: float) -> tabular.Table:
-    step = _("Reading the table")
-    progress(0, step)
-    if upload.state.get("records"):
-        return records_table(upload.depot)
-    return tabular.read_table(upload_bytes(upload), progress=lambda s: progress(s * share, step))
+def table_of(upload: Upload) -> tabular.Table:
+    return (
+        records_table(upload.depot)
+        if upload.state.get("records")
+        else source_of(upload).good_table()
+    )
 
 
 def save_model(access: Access, study: Study, *, name: str, **details: Any) -> SavedModel:
@@ -91,33 +94,22 @@ def delete_model(access: Access, model: SavedModel) -> None:
         model.delete()
 
 
-def diagnose_file(
-    access: Access, model: SavedModel, file_name: str, data: bytes, progress: Progress = no_progress
+def save_run(
+    access: Access,
+    model: SavedModel,
+    file_name: str,
+    table: tabular.Table,
+    cases: list[str] | None,
+    locomotives: list[str] | None,
 ) -> Run:
-    progress(0, _("Reading the table"))
-    table = read_cases(model.classifier, data)
-    if not len(table):
-        raise Refusal(_("The table has a header but no rows."))
-    if len(table) > MOST_CASES:
-        raise Refusal(
-            _("The file has more than %s cases. Split it, or use the diagnose command.")
-            % f"{MOST_CASES:,}"
-        )
-    progress(0.5, _("Applying the rules"))
     answers = list(answer_table(model.classifier, table))
     flags = [answer.flags_to_check() for answer in answers]
     needed = [scale.name for scale in model.classifier.needed_scales()]
     cells = [table.column(name).texts() for name in needed]
-    locomotive = header_of("locomotive", table.headers)
-    case = next((name for name in table.headers if name != locomotive and names_a_case(name)), None)
-
-    def texts(header: str | None) -> list[str]:
-        return table.column(header).texts() if header else [""] * len(table)
-
     columns: dict[str, Sequence[Any]] = {
         "line": table.lines.tolist(),
-        "case": texts(case),
-        "locomotive": texts(locomotive),
+        "case": cases or [""] * len(table),
+        "locomotive": locomotives or [""] * len(table),
         "label": [answer.rule.label for answer in answers],
         "node": [answer.rule.node for answer in answers],
         "confidence": [answer.rule.confidence for answer in answers],
@@ -133,7 +125,7 @@ def diagnose_file(
             file_name=file_name,
             rows=len(table),
             notes=table.notes,
-            created_by=access.person,
+            created_by=access.user,
         )
         bulk.insert(Finding, columns, run=run)
     return run

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.wording import rule_text
-from maintenance.imports.fields import SYNONYMS
+from maintenance.imports.ledger.fields import FIELDS
 from maintenance.mining.rules import Rule
 from maintenance.tabular import guess_columns
 
@@ -18,7 +18,7 @@ DESCRIPTION_LENGTH = 300  # Chinese takes nine bytes a character in a URL
 
 def header_of(field: str, headers: Iterable[str]) -> str | None:
     """The header that an import of records would take for this field."""
-    return guess_columns(headers, {field: SYNONYMS[field]}).get(field)
+    return guess_columns(headers, {field: FIELDS[field].headers}).get(field)
 
 
 def order_url(model: SavedModel, rule: Rule, locomotive: str, cells: Mapping[str, str]) -> str:

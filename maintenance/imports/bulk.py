@@ -10,7 +10,8 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 CHUNK_ROWS = 500
-SQLITE_CACHE_KIB = 200_000
+LEAST_CACHE_KIB, MOST_CACHE_KIB = 16_000, 200_000
+RECORDS_PER_KIB = 5
 
 Columns = Sequence[Sequence[Any]]
 
@@ -28,7 +29,7 @@ def insert(model: type[Model], columns: Mapping[str, Sequence[Any]], **shared: A
     constants = {
         name: field.get_db_prep_save(getattr(template, field.attname), connection)
         for name, field in fields.items()
-        if name not in columns
+        if name not in columns and getattr(template, field.attname) is not None
     }
     quote = connection.ops.quote_name
     names = ", ".join(quote(str(fields[name].column)) for name in [*constants, *columns])
@@ -89,15 +90,47 @@ def indexes_rebuilt(model: type[Model]) -> Iterator[None]:
 
 
 @contextmanager
-def roomy_cache() -> Iterator[None]:
+def roomy_cache(stored_records: int) -> Iterator[None]:
     """With its usual 2 MB, SQLite writes an index page out again for nearly every new row."""
     if connection.vendor != "sqlite":
         yield
         return
     database = connection.connection
     (usual,) = database.execute("PRAGMA cache_size").fetchone()
-    database.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
+    size = min(LEAST_CACHE_KIB + stored_records // RECORDS_PER_KIB, MOST_CACHE_KIB)
+    database.execute(f"PRAGMA cache_size = -{size}")
     try:
         yield
     finally:
         database.execute(f"PRAGMA cache_size = {usual}")
+
+
+@contextmanager
+def indexed(model: type[Model], name: str) -> Iterator[None]:
+    """An index on one field for the length of a block. Use inside a transaction."""
+    field: Any = model._meta.get_field(name)
+    quote = connection.ops.quote_name
+    index, column = quote(f"briefly_{model._meta.db_table}_{name}"), quote(field.column)
+    with connection.cursor() as cursor:
+        _check_foreign_keys_now()
+        cursor.execute(f"CREATE INDEX {index} ON {quote(model._meta.db_table)} ({column})")
+        yield
+        _check_foreign_keys_now()
+        cursor.execute(f"DROP INDEX {index}")
+
+
+def _check_foreign_keys_now() -> None:
+    # PostgreSQL would wait for the commit, and changes no index of a table with checks pending.
+    if connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
+def update(model: type[Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row has a value for each of the fields `names`, and then its id."""
+    quote = connection.ops.quote_name
+    fields: list[Any] = [model._meta.get_field(name) for name in names]
+    columns = ", ".join(f"{quote(field.column)} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {columns} WHERE id = %s", rows
+        )

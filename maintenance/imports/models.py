@@ -1,15 +1,13 @@
 import uuid
-from typing import Any
+from collections.abc import Sequence
 
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Depot, User
-from maintenance.records.models import Record
-
-from .fields import NAME_FIELDS, name_model
 
 # What became of a file's rows. Each row is in exactly one of these.
 COUNTS = {
@@ -27,7 +25,8 @@ class Upload(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     depot = models.ForeignKey(Depot, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
-    purpose = models.CharField(max_length=40)
+    kind = models.CharField(max_length=40)
+    subject = models.PositiveBigIntegerField(null=True)
     name = models.TextField()
     size = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -51,7 +50,16 @@ class Batch(models.Model):
 
     depot = models.ForeignKey(Depot, models.PROTECT, related_name="+")
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=40, default="records")
+    # The id of what it made, where that is one thing, such as a diagnosis model.
+    subject = models.PositiveBigIntegerField(null=True)
     file_name = models.TextField()
+    # Of the file's bytes. Empty for the imports of release 0.1.0, which noted less.
+    digest = models.CharField(max_length=16, default="")
+    # For a file of corrected bad rows: the digest of the file that they came from, and the import
+    # that they joined, which shows their counts and is undone with them.
+    mends = models.CharField(max_length=16, default="")
+    joined = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     added = models.PositiveIntegerField(default=0)
     already_stored = models.PositiveIntegerField(default=0)
@@ -62,8 +70,8 @@ class Batch(models.Model):
     layout = models.JSONField(default=dict)
     # For "record" and each kind of name, the first and last id that it created.
     id_ranges = models.JSONField(default=dict)
-    # The versions that hold what the updated records were before.
-    version_ids = models.JSONField(default=list)
+    # What its undo left in place, and why.
+    kept = models.JSONField(default=list)
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -73,16 +81,33 @@ class Batch(models.Model):
     def __str__(self) -> str:
         return f"#{self.pk} {self.file_name}"
 
-    def records(self) -> QuerySet[Record]:
-        """Voided ones too. The id range spares a search through the depot's other records."""
-        return Record.with_voided.filter(
-            pk__range=self.id_ranges.get("record", (0, 0)), batch=self.pk
-        )
+    def get_absolute_url(self) -> str:
+        return reverse("imports:batch", args=[self.depot_id, self.pk])
 
-    def created_names(self) -> dict[str, QuerySet[Any]]:
-        return {
-            name: name_model(name).objects.filter(
-                depot=self.depot_id, pk__range=self.id_ranges.get(name, (0, 0))
-            )
-            for name in NAME_FIELDS
-        }
+    @property
+    def number(self) -> int:
+        """Of the import that its rows belong to."""
+        return self.joined_id or self.pk
+
+    def family(self) -> QuerySet["Batch"]:
+        return Batch.objects.filter(Q(pk=self.pk) | Q(joined=self.pk))
+
+    def cover(self, name: str, ends: Sequence[int]) -> None:
+        """Widen one of the `id_ranges`."""
+        both = [*ends, *self.id_ranges.get(name, ())]
+        self.id_ranges[name] = [int(min(both)), int(max(both))]
+
+
+class Trace(models.Model):
+    """A part of what a standing import holds, compressed. See `journal` and `ledger.holding`."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="traces")
+    table = models.CharField(max_length=60)
+    group = models.PositiveBigIntegerField(default=0)
+    data = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(name="trace_by_group", fields=["table", "group"])]
+
+    def __str__(self) -> str:
+        return f"{self.table} of import {self.batch_id}"

@@ -3,107 +3,135 @@
 Each step reads the stored file afresh, so no server has to remember anything.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
+import numpy as np
 from django.utils.translation import gettext as _
 
 from depots.access import Access
 from depots.errors import Refusal
 from depots.toolkit.jobs import Progress, no_progress
 from depots.toolkit.spreadsheets import Sheet
-from maintenance.tabular import Table
+from maintenance.tabular import Question, Table
 
-from . import mapping, summary
-from .checking import Check, check_table, read_records
+from . import bad_rows, services
+from .choices import Choices, Decisions
+from .kinds import KINDS
 from .models import Batch, Upload
-from .rows import Choices, parse_table
-from .services import Decisions, accept
+from .report import Report
+from .source import DIGEST_LENGTH, Source, read_source
 from .uploads import upload_bytes
 
 SAMPLE_ROWS = 5
 LISTED = 100
 
 
-def check_upload(upload: Upload, choices: Choices | None, progress: Progress) -> None:
-    """Without choices, offer last time's or guess. A refusal becomes part of the preview."""
-    depot, first_look = upload.depot, choices is None
-    choices = choices or Choices()
+def source_of(
+    upload: Upload, progress: Progress = no_progress, choices: Choices | None = None, **more: Any
+) -> Source:
+    """By default, read as its last check read it."""
+    choices = choices or Choices(**upload.state.get("choices", {}))
+    kind, data = KINDS[upload.kind], upload_bytes(upload)
+    more |= {"subject": upload.subject, "progress": progress}
+    return read_source(upload.depot, kind, data, upload.name, choices, **more)
+
+
+def check_upload(
+    access: Access, upload: Upload, choices: Choices, progress: Progress = no_progress
+) -> None:
+    """A refusal becomes part of the preview."""
+    last = upload.state.get("file")
     # If this reading fails, the last one's sheets and columns are still there to choose from.
-    state: dict[str, Any] = {"file": upload.state.get("file")}
-    try:
-        table = read_records(depot, upload_bytes(upload), choices, progress)
+    state: dict[str, Any] = {"file": last}
+    source = None
+
+    def on_read(table: Table) -> None:
         state["file"] = _describe_file(table)
-        if first_look:
-            choices = mapping.recall(depot, table, choices)
-        elif (upload.state["file"] or {}).get("headers") != table.headers:
-            # Another encoding or sheet has brought other columns, so the gaps are guessed anew.
+        # Another encoding, sheet or header has brought other columns, so the gaps are guessed anew.
+        if last and last["read"] != table.headers:
             kept = {name: text for name, text in choices.mapping.items() if text in table.headers}
-            choices = replace(choices, mapping=kept)
-        choices = mapping.complete(depot, table, choices)
-        state["check"] = _describe_check(check_table(depot, table, choices, progress))
+            choices.mapping = kept
+            choices.options["fill_down"] = []
+
+    try:
+        recall = not (last and choices.mapping)
+        source = source_of(upload, progress, choices, recall=recall, on_read=on_read)
+        choices = source.choices
+        state["file"] |= {"headers": source.table.headers, "gappy": source.lost_merges()}
+        report = services.check(access, source.kind(source), Decisions())
+        state["check"] = _describe_check(source, report)
     except Refusal as refusal:
         state["problem"] = str(refusal)
-    upload.state = state | {"choices": asdict(choices)}
+        if isinstance(refusal, Question):
+            answers = [(value, str(text)) for value, text in refusal.answers.items()]
+            state["question"] = {"option": refusal.option, "answers": answers}
+    upload.state = state | {"choices": asdict(choices), "words": source and source.words}
     upload.save(update_fields=["state"])
 
 
-def accept_upload(
-    access: Access, upload: Upload, decisions: Decisions, progress: Progress
-) -> Batch | None:
-    """None if others have stored the same rows meanwhile. The preview then shows that."""
-    choices = Choices(**upload.state["choices"])
-    table = read_records(upload.depot, upload_bytes(upload), choices, progress)
-    check = check_table(upload.depot, table, choices, progress)
+def accept_upload(access: Access, upload: Upload, decisions: Decisions, progress: Progress) -> str:
+    """Returns the address of what comes next."""
+    source = source_of(upload, progress)
+    file = source.kind(source)
+    if url := file.next_step(upload, progress):
+        return url
     decisions.previewed = upload.state["check"]["fingerprint"]
-    batch = accept(access, check, upload.name, decisions, progress)
-    upload.refresh_from_db(fields=["state"])
-    upload.state |= (
-        {"batch": batch.pk}
-        if batch.pk
-        else {"check": _describe_check(check), "nothing_stored": True}
-    )
+    batch, _report = services.accept(access, file, decisions, progress)
+    upload.state["batch"] = batch.number
     upload.save(update_fields=["state"])
-    if batch.pk and not batch.skipped:
+    if not batch.skipped:
         upload.parts.all().delete()
-    return batch if batch.pk else None
+    return (batch.joined or batch).get_absolute_url()
 
 
-def bad_rows_of(upload: Upload) -> Sheet:
+def note_import(access: Access, upload: Upload, **made: int) -> None:
+    """For a kind with a `next_step`: give what was made of the file its place under Imports."""
+    Batch.objects.create(
+        depot=access.depot,
+        user=access.user,
+        kind=upload.kind,
+        file_name=upload.name,
+        digest=upload.pk.hex[:DIGEST_LENGTH],
+        layout={"headers": [], "mapping": {}, "options": {}, "titles": []},
+        **made,
+    )
+
+
+def bad_rows_of(access: Access, upload: Upload) -> Sheet:
     if "check" not in upload.state:
         raise Refusal(_("Check the file first."))
-    choices = Choices(**upload.state["choices"])
-    table = read_records(upload.depot, upload_bytes(upload), choices, no_progress)
-    return summary.bad_rows_sheet(parse_table(table, choices, upload.depot.today()))
+    source = source_of(upload)
+    services.check(access, source.kind(source), Decisions())
+    return bad_rows.as_sheet(source)
 
 
 def _describe_file(table: Table) -> dict[str, Any]:
     columns = [[cell[:80] for cell in islice(column, SAMPLE_ROWS)] for column in table.columns]
     return {
+        "read": table.headers,
         "headers": table.headers,
-        "sample": list(zip(*columns, strict=True)),
+        "header_line": table.header_line,
+        "sample": list(zip(table.lines[:SAMPLE_ROWS].tolist(), *columns, strict=True)),
         "encoding": table.encoding,
         "sheets": list(filter(None, table.sheets)),
         "all_sheets": table.all_sheets,
     }
 
 
-def _describe_check(check: Check) -> dict[str, Any]:
-    dates = check.parsed.rows["date"]
-    days = [str(dates.values[code]) for code in dates.used()]
-    return {
-        "rows": len(check.parsed.table),
-        "new": int(check.matches.new.sum()),
-        "stored": int(check.matches.stored.sum()),
-        "changed": len(check.matches.changes),
-        "bad": int(check.parsed.bad.sum()),
-        "days": days[:1] + days[-1:],
-        "date_order": check.parsed.date_order,
-        "notes": list(islice(check.notes(), 10 * LISTED)),
-        "first_rows": summary.first_rows(check),
-        "names": summary.names_to_create(check),
-        "changes": summary.changes(check, LISTED),
-        "bad_rows": summary.bad_rows(check.parsed, LISTED),
-        "fingerprint": check.matches.fingerprint(),
-    }
+def _describe_check(source: Source, report: Report) -> dict[str, Any]:
+    dates, bad = source.read_dates, source.bad()
+    days = dates.values[~bad & ~np.isnat(dates.values)] if dates else []
+    return (
+        asdict(report)
+        | {
+            "rows": len(source.table),
+            "bad": int(bad.sum()),
+            "days": [str(days.min()), str(days.max())] if len(days) else [],  # type: ignore[union-attr]
+            "date_order": dates and dates.order,
+            "notes": source.all_notes(report)[: 10 * LISTED],
+            "changes": report.changes[:LISTED],
+            "bad_rows": bad_rows.listed(source, LISTED),
+        }
+    )

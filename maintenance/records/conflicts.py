@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from depots.names import clean_name
 from maintenance.records.history import as_seen, readable
-from maintenance.records.models import Content, Record, RecordValues, RecordVersion
+from maintenance.records.models import TEXT_FIELDS, Content, Record, RecordValues, RecordVersion
 
 
 class Difference(NamedTuple):
@@ -24,8 +24,9 @@ class Merge(NamedTuple):
 def merge(record: Record, edition: int, typed: dict[str, Any]) -> Merge:
     """`typed` is a correction to the record as it was at `edition`."""
     seen = as_seen(record, edition)
-    text = clean_name(typed["content"])
-    mine = RecordVersion(**typed | {"content": Content(name=text) if text else None})
+    texts = {name: clean_name(typed[name]) for name in TEXT_FIELDS}
+    unsaved = {name: Content(name=text) if text else None for name, text in texts.items()}
+    mine = RecordVersion(**typed | unsaved)
     labels = [str(field.verbose_name) for field in RecordValues._meta.fields]
     shown = [[str(value) for value in readable(each).values()] for each in (seen, record, mine)]
     rows = dict(zip(record.values(), map(Difference, labels, *shown), strict=True))

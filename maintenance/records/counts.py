@@ -63,13 +63,19 @@ def tally(
     totals = {f"since{n}": Count("date", filter=Q(date__gte=day)) for n, day in enumerate(since)}
 
     def grouped(records: QuerySet, sign: int = 1) -> Ints:
-        columns = (COLUMNS[name] for name in fields)
+        columns = [COLUMNS[name] for name in fields]
+        if at := "content" in fields and fields.index("content") + 1:
+            # Grouping by COALESCE would leave the index's order, so the two are joined afterwards.
+            columns.insert(at, "symptom")
         query = records.order_by().values_list(*columns).annotate(n=Count("*"), **totals)
         # The ORM's per-row conversions would take longer than the counting.
         with connection.cursor() as cursor:
             cursor.execute(*query.query.sql_with_params())
-            rows = np.array(cursor.fetchall(), float).reshape(-1, len(fields) + 1 + len(since))
+            rows = np.array(cursor.fetchall(), float).reshape(-1, len(columns) + 1 + len(since))
         table = np.nan_to_num(rows).astype(np.int64)
+        if at:
+            table[:, at - 1] = np.where(table[:, at - 1], table[:, at - 1], table[:, at])
+            table = np.delete(table, at, axis=1)
         table[:, len(fields) :] *= sign
         return table
 

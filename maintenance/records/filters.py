@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from depots.models import Depot
 from depots.toolkit.fields import NameField
 from depots.toolkit.filters import PeriodFilter
-from maintenance.records.models import Record
+from maintenance.records.models import Record, WorkClass
 from maintenance.records.search import search
 from maintenance.records.selection import DIMENSIONS, UNASSIGNED, select
 
@@ -78,6 +78,10 @@ class RecordFilter(SelectionForm):
         empty_value=None,
         required=False,
     )
+    work_class = forms.ChoiceField(
+        label=_("Class of work"), choices=[("", _("All")), *WorkClass.choices], required=False
+    )
+    worker = forms.CharField(label=_("Worker"), required=False, max_length=200)
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
     voided = forms.BooleanField(label=_("Voided only"), required=False)
     unplanned = forms.BooleanField(label=_("Unplanned"), required=False, widget=forms.HiddenInput)
@@ -95,6 +99,8 @@ class RecordFilter(SelectionForm):
         for key in ("fault", "batch"):
             if self.cleaned_data[key] is not None:
                 selection[key] = self.cleaned_data[key]
-        selection |= {key: True for key in ("unplanned", "visits") if self.cleaned_data[key]}
+        for key in ("unplanned", "visits", "work_class", "worker"):
+            if self.cleaned_data[key]:
+                selection[key] = self.cleaned_data[key]
         records = select(self.depot, selection, voided=self.cleaned_data["voided"])
         return search(self.depot, records, self.cleaned_data["q"])

@@ -4,13 +4,15 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from maintenance.records.models import Form, Record, RecordValues
+from maintenance.records.models import Record, RecordValues
 
 
 def readable(values: RecordValues) -> dict[str, Any]:
     shown = values.values()
     shown["fault"] = _("Fault") if values.fault else _("No fault")
-    shown["form"] = Form(values.form).label if values.form else ""
+    shown["form"] = values.get_form_display()
+    shown["work_class"] = values.get_work_class_display()
+    shown["cost"] = None if values.cost is None else f"{values.cost:,.2f}"
     return {
         str(field.verbose_name): "—" if shown[field.name] in (None, "") else shown[field.name]
         for field in RecordValues._meta.fields

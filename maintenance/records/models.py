@@ -3,16 +3,19 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from depots.models import Component, Depot, Level, Locomotive, Named, Subgroup, Team, User
-from depots.names import CONTENT_LENGTH
+from depots.names import CONTENT_LENGTH, NAME_LENGTH
 
 TICKET_LENGTH = 100
 MAX_HOURS = 10_000
+MAX_COST = 999_999_999  # either way, since a credit is a negative cost
+TEXT_FIELDS = ("content", "symptom", "cause")
 
 
 class Content(Named):
-    """What was done. Each text is stored once, so records can be counted by it in an index."""
+    """A symptom, a cause or what was done. Each is stored once, so an index can count by it."""
 
     name = models.CharField(_("Repair content"), max_length=CONTENT_LENGTH)
 
@@ -26,7 +29,26 @@ class Form(models.TextChoices):
     SCHEDULED = "28", "机统-28"
 
 
-def _link(model: type[models.Model], *, null: bool = True) -> Any:
+class WorkClass(models.TextChoices):
+    RUNNING = "running", _("Running repair")
+    UNPLANNED = "unplanned", _("Unplanned repair")
+    FAILURE = "failure", _("Failure in service")
+    SCHEDULED = "scheduled", pgettext_lazy("class of work", "Scheduled repair")
+
+
+# Ledgers write these in the column of the repair level, which they are not.
+CLASSES_AS_LEVELS = {
+    "碎修": WorkClass.RUNNING,
+    **dict.fromkeys(["临修", "臨修"], WorkClass.UNPLANNED),
+    **dict.fromkeys(["机破", "機破"], WorkClass.FAILURE),
+}
+# Where a record has no class, it is whatever was not part of a scheduled repair.
+IS_UNPLANNED = models.Q(work_class__in=[WorkClass.UNPLANNED, WorkClass.FAILURE]) | (
+    models.Q(work_class="", level=None) & ~models.Q(form=Form.SCHEDULED)
+)
+
+
+def _link(model: type[models.Model], label: Any = None, *, null: bool = True) -> Any:
     # No index of its own: each one slows imports, and Record's own serve every page.
     return models.ForeignKey(
         model,
@@ -35,7 +57,7 @@ def _link(model: type[models.Model], *, null: bool = True) -> Any:
         blank=null,
         db_index=False,
         related_name="+",
-        verbose_name=model._meta.verbose_name,
+        verbose_name=label or model._meta.verbose_name,
     )
 
 
@@ -53,9 +75,21 @@ class RecordValues(models.Model):
     form = models.CharField(_("Form"), max_length=2, choices=Form, blank=True)
     level = _link(Level)
     hours = models.FloatField(_("Labour hours"), null=True, blank=True)
+    symptom = _link(Content, _("Symptom"))
+    cause = _link(Content, pgettext_lazy("of a fault", "Cause"))
+    work_class = models.CharField(
+        _("Class of work"), max_length=9, choices=WorkClass, blank=True, default=""
+    )
+    worker = models.CharField(_("Worker"), max_length=NAME_LENGTH, blank=True, default="")
+    cost = models.DecimalField(_("Cost"), max_digits=12, decimal_places=2, null=True, blank=True)
 
     class Meta:
         abstract = True
+
+    @property
+    def summary(self) -> Content | None:
+        """What pages show as the repair content."""
+        return self.content or self.symptom
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in VALUE_FIELDS}
@@ -89,7 +123,7 @@ class Record(RecordValues):
                 name="record_by_path",
                 fields=[
                     *("depot", "voided_at", "component", "team", "subgroup", "fault"),
-                    *("content", "date", "locomotive"),
+                    *("content", "symptom", "date", "locomotive"),
                 ],
             ),
             models.Index(name="record_by_date", fields=["depot", "voided_at", "date"]),
@@ -121,6 +155,8 @@ class RecordVersion(RecordValues):
     reason = models.TextField(blank=True)
     changed_at = models.DateTimeField(default=timezone.now)
     changed_by = _link(User)
+    # The number of the import that made the change, if any.
+    batch = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["pk"]

@@ -2,13 +2,15 @@
 
 from django.db.models import Q, QuerySet
 
-from depots.models import Depot
+from depots.models import Depot, Named
 from depots.names import name_key
-from maintenance.records.models import Record
+from maintenance.records.models import TEXT_FIELDS, Content, Record
 from maintenance.records.selection import DIMENSIONS
 
-# All of these are in the record_by_path index, so a search never reads the table itself.
-SEARCHED = ("content", "locomotive", "component", "team", "subgroup")
+SEARCHED: dict[str, type[Named]] = {
+    **{name: DIMENSIONS[name] for name in ("locomotive", "component", "team", "subgroup")},
+    **dict.fromkeys(TEXT_FIELDS, Content),
+}
 MOST_WORDS = 8
 FEW_MATCHES = 900
 
@@ -19,8 +21,8 @@ def search(depot: Depot, records: QuerySet[Record], text: str) -> QuerySet[Recor
         return records
     for word in words:
         candidates = {
-            name: DIMENSIONS[name].objects.filter(depot=depot, key__contains=name_key(word) or word)
-            for name in SEARCHED
+            name: model.objects.filter(depot=depot, key__contains=name_key(word) or word)
+            for name, model in SEARCHED.items()
         }
         tickets = Record.with_voided.filter(depot=depot, ticket__gt="", ticket__icontains=word)
         anywhere = Q(pk__in=[])

@@ -1,9 +1,9 @@
 """Which records a page is about, and the links that open them.
 
 A selection is a dict whose keys are the record list's URL parameters: `from` and `to` (dates, both
-included), `fault`, `batch`, `unplanned` (found outside a scheduled repair), `visits` (only the
-first of a locomotive's records on one day), and the keys of `DIMENSIONS` (an id, or None for
-"unassigned").
+included), `fault`, `batch`, `work_class`, `worker`, `unplanned`, `visits` (only the first of a
+locomotive's records on one day), and the keys of `DIMENSIONS` (an id, or None for "unassigned").
+A record's symptom stands for its content where it has none.
 """
 
 import datetime as dt
@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import DateField, F, Func, Min, QuerySet
+from django.db.models import DateField, F, Func, Min, Q, QuerySet
 from django.urls import reverse
 
 from depots.models import (
@@ -24,7 +24,7 @@ from depots.models import (
     Subgroup,
     Team,
 )
-from maintenance.records.models import Content, Form, Record
+from maintenance.records.models import IS_UNPLANNED, Content, Record
 
 Selection = Mapping[str, Any]
 
@@ -74,7 +74,12 @@ def narrow(records: QuerySet, depot: Depot, selection: Selection, *, scan: bool)
             fleet = Locomotive.objects.filter(depot=depot, model=value)
             records = records.filter(locomotive__in=fleet)
         elif key == "unplanned":
-            records = records.filter(level=None).exclude(form=Form.SCHEDULED)
+            records = records.filter(IS_UNPLANNED)
+        elif key == "content":
+            shown = Q(content=None, symptom=value)
+            records = records.filter(shown | Q(content=value) if value else shown)
+        elif key == "worker":
+            records = records.filter(worker__icontains=value)
         elif key == "fault":
             # As a list, so that it is an equality that an index can seek, not a bare column.
             records = records.filter(fault__in=[value])
@@ -102,7 +107,7 @@ def record_days(depot: Depot, selection: Selection) -> QuerySet[Record, dt.date]
 def records_by_id(ids: Sequence[int]) -> list[Record]:
     """A page of records with their names. Sorting the ids alone first stays inside an index."""
     names = [name for name in DIMENSIONS if name != "model"]
-    records = Record.with_voided.select_related(*names).in_bulk(ids)
+    records = Record.with_voided.select_related(*names, "symptom", "cause").in_bulk(ids)
     return [records[pk] for pk in ids if pk in records]
 
 

@@ -15,7 +15,9 @@ from depots.models import Depot, Named, Role
 from depots.names import clean_name, name_key
 from depots.toolkit.dates import EARLIEST_DATE
 from maintenance.records.models import (
+    MAX_COST,
     MAX_HOURS,
+    TEXT_FIELDS,
     TICKET_LENGTH,
     Content,
     Record,
@@ -32,7 +34,7 @@ class Conflict(Refusal):
 
 
 def add_records(access: Access, rows: Iterable[Values]) -> list[Record]:
-    """Store all of the rows or none. `content` may be text."""
+    """Store all of the rows or none. `TEXT_FIELDS` may be text."""
     depot = access.depot
     with access.writing(Role.STAFF, only_records=True):
         records = [
@@ -60,8 +62,8 @@ def correct_record(access: Access, record: Record, changes: Values, reason: str 
         if stored.voided_at:
             raise Refusal(_("This record is voided. Reinstate it first."))
         before = stored.values()
-        if respelt := _respell(before["content"], changes.get("content")):
-            reason = " · ".join(filter(None, [reason, respelt]))
+        respelt = [said for n in TEXT_FIELDS if (said := _respell(before[n], changes.get(n)))]
+        reason = " · ".join(filter(None, [reason, *respelt]))
         for name, value in _resolved(depot, changes).items():
             setattr(stored, name, value)
         if respelt or stored.values() != before:
@@ -124,8 +126,9 @@ def _save_change(
 
 def _resolved(depot: Depot, values: Values) -> dict[str, Any]:
     resolved = dict(values)
-    if isinstance(resolved.get("content"), str):
-        resolved["content"] = Content.objects.obtain(depot, resolved["content"])
+    for name in TEXT_FIELDS:
+        if isinstance(resolved.get(name), str):
+            resolved[name] = Content.objects.obtain(depot, resolved[name])
     return resolved
 
 
@@ -152,5 +155,7 @@ def _check(record: Record, depot: Depot) -> None:
         raise Refusal(_("The subgroup “%s” belongs to another team.") % record.subgroup)
     if record.hours is not None and not 0 <= record.hours <= MAX_HOURS:
         raise Refusal(_("Labour hours must be between 0 and %d.") % MAX_HOURS)
+    if record.cost is not None and abs(record.cost) > MAX_COST:
+        raise Refusal(_("A cost can be at most %s.") % f"{MAX_COST:,}")
     if len(record.ticket) > TICKET_LENGTH:
         raise Refusal(_("A ticket number has at most %d characters.") % TICKET_LENGTH)

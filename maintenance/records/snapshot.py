@@ -15,7 +15,7 @@ from depots.models import Depot
 from depots.toolkit.cache import Cache
 from maintenance.records.changes import Changes, followed, in_table_order
 from maintenance.records.columns import Columns, read_columns
-from maintenance.records.models import Form, Record
+from maintenance.records.models import IS_UNPLANNED, Record
 
 NAMES = ("locomotive", "team", "component", "subgroup", "content", "level")
 NO_HOURS = -1
@@ -25,7 +25,7 @@ NO_HOURS = -1
 class Snapshot:
     """Columns in order of date, then entry.
 
-    They are `id`, `day` (an ordinal), `centihours`, 0 or 1 for `fault` and `scheduled`, and an id
+    They are `id`, `day` (an ordinal), `centihours`, 0 or 1 for `fault` and `unplanned`, and an id
     or 0 for each of `NAMES`.
     """
 
@@ -81,10 +81,11 @@ def _read(records: QuerySet[Record]) -> Columns:
     numbers = {
         "id": F("pk"),
         "fault": flag(Q(fault=True)),
-        "scheduled": flag(Q(form=Form.SCHEDULED) | Q(level__isnull=False)),
+        "unplanned": flag(IS_UNPLANNED),
         "voided": flag(Q(voided_at__isnull=False)),
         "centihours": Coalesce(Cast(Round(F("hours") * 100), IntegerField()), NO_HOURS),
         **{name: Coalesce(name, 0, output_field=IntegerField()) for name in NAMES},
+        "content": Coalesce("content", "symptom", 0, output_field=IntegerField()),
     }
     columns = read_columns(records, **numbers)
     order = _in_order(columns)

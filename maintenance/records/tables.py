@@ -32,8 +32,9 @@ class RecordTable(Table):
     component = _by_name("component")
     team = _by_name("team")
     subgroup = _by_name("subgroup")
-    content = _by_name("content")
+    content = _by_name("content", empty_values=())
     fault = tables.Column(order_by=("fault", "pk"))
+    work_class = tables.Column(order_by=("work_class", "pk"), attrs=NO_WRAP)
     ticket = tables.Column(order_by=("ticket", "pk"), attrs=NO_WRAP)
     hours = NumberColumn(decimals=1, order_by=("hours", "pk"))
 
@@ -52,8 +53,8 @@ class RecordTable(Table):
         ids = list(self.page.object_list.data.values_list("pk", flat=True))
         return BoundRows(records_by_id(ids), self)
 
-    def render_content(self, value: Any) -> str:
-        return clipped(value)
+    def render_content(self, record: Record) -> str:
+        return clipped(record.summary) if record.summary else self.default
 
     def render_fault(self, value: bool) -> str:
         return tag(_("Fault"), "bad") if value else tag(_("No fault"))

@@ -21,7 +21,7 @@ from maintenance.records.suggestions import likely_crew, usual_contents
 from maintenance.records.tables import RecordTable
 
 # A stack of tickets is usually for one locomotive on one day.
-CARRIED_OVER = ("date", "locomotive", "fault", "form", "level")
+CARRIED_OVER = ("date", "locomotive", "fault", "form", "level", "work_class")
 
 
 @depot_view(Role.STAFF)

@@ -97,7 +97,7 @@ class Report:
     @cached_property
     def _unplanned(self) -> _Events:
         """However many faults it mends, a locomotive's day in the shop is one repair."""
-        rows = np.flatnonzero(self._column("scheduled") == 0)
+        rows = np.flatnonzero(self._column("unplanned") == 1)
         visits = moments(self._faults.locomotive[rows], self._faults.day[rows])
         rows = rows[np.sort(np.unique(visits, return_index=True)[1])]
         return _Events(*(column[rows] for column in self._faults))

@@ -2,110 +2,115 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, filterfalse, islice
+from contextlib import suppress
+from itertools import count, islice
 
-from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 
-from depots.errors import Refusal
-
 from . import limits
-from .sheets import BLOCK_ROWS, Block, Progress, Sheet
+from .decoding import Text
+from .sheets import BLOCK_ROWS, Block, Sheet
 from .table import place
 
-ENCODINGS = {
-    "utf_8": "UTF-8",
-    "gb18030": "GBK / GB18030",
-    "utf_16": "UTF-16",
-    "cp1252": "Windows-1252",
-}
 DELIMITERS = ",\t;"
-SAMPLE = 2**16
-TELLING_LINES = 1000
-_LINE_BREAK = re.compile(r"\r\n?|\n")
+_DIGITS = re.compile(r"\d+")
 
 
-def detect_encoding(data: bytes) -> str:
-    # Lines of plain ASCII read alike in all but UTF-16, and would only drown the evidence.
-    telling = islice(filterfalse(bytes.isascii, io.BytesIO(data)), TELLING_LINES)
-    matches = from_bytes(
-        data if b"\0" in data[:SAMPLE] else b"".join(telling),
-        cp_isolation=list(ENCODINGS),
-        steps=1,
-        chunk_size=SAMPLE,
-        threshold=math.inf,  # codes and symbols look like noise to it
-        preemptive_behaviour=False,
-    )
-    match = matches.best()
-    if match is None:
-        raise Refusal(
-            _(
-                "The file is not a workbook, or text in a known encoding. "
-                "Save it as .xlsx or as CSV UTF-8."
-            )
+def text_sheet(text: Text) -> Sheet:
+    declared = re.match(r'"?sep=([^\r\n"])"?[\r\n]', text.start)
+    delimiter = declared[1] if declared else max(DELIMITERS, key=lambda m: _fit(text.start, m))
+    if text.encoding != "utf_16" and b'"' not in text.data:
+        limits.check_shape(text.data.count(b"\n") - 1, 1)
+    blocks = _Splitter(text, delimiter).blocks(skip_first=bool(declared))
+    return Sheet("", blocks, _decimal_mark(text.start, delimiter), is_text=True, flaws=text.flaws)
+
+
+class _Splitter:
+    """Programs that write CSV by joining cells leave quotes where the standard allows none."""
+
+    def __init__(self, text: Text, delimiter: str) -> None:
+        self.source, self.flaws, self.delimiter = text.blocks(), text.flaws, delimiter
+        self.width = _fit(text.start, delimiter)[1]
+        mark = re.escape(delimiter)
+        self.cell = re.compile(
+            rf' *"((?:[^"]|"")*+)" *(?:{mark}|$)|( *"[^"]*+"[^{mark}]*|[^{mark}]*)(?:{mark}|$)'
         )
-    # Accents in UTF-8 are also valid GBK, but other text is hardly ever valid UTF-8 by chance.
-    return "utf_8" if any(other.encoding == "utf_8" for other in matches) else match.encoding
 
-
-def text_sheet(data: bytes, encoding: str, progress: Progress) -> Sheet:
-    stream = io.BytesIO(data)
-    text = io.TextIOWrapper(stream, "utf_8_sig" if encoding == "utf_8" else encoding, newline="")
-    sample = data[:SAMPLE].decode(encoding, "ignore").lstrip("\ufeff")
-    if sample.lstrip().startswith("<") and re.search(r"(?i)<(html|table|\?xml)", sample):
-        raise Refusal(_("The file is a web page or XML. Open it in Excel and save it as .xlsx."))
-    declared = re.match(r'"?sep=([^\r\n"])"?[\r\n]', sample)
-    delimiter = declared[1] if declared else max(DELIMITERS, key=lambda mark: _fit(sample, mark))
-    line_ends = max(data.count(b"\n"), data.count(b"\r"))
-    if encoding != "utf_16" and b'"' not in data:
-        limits.check_shape(line_ends - 1, 1)
-
-    def blocks() -> Iterator[Block]:
-        # Strict, since a quote left open would otherwise swallow the rows after it.
-        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-        while True:
-            first, rows = reader.line_num + 1, list[list[str]]()
-            try:
-                rows.extend(islice(reader, BLOCK_ROWS))
-            except csv.Error as error:
-                where = place("", _starting_lines(first, rows)[-1])
-                if "field limit" in str(error):
-                    raise limits.long_cell(where) from None
-                raise Refusal(
-                    _("%(place)s: a quote is not closed, or text follows its closing quote.")
-                    % {"place": where}
-                ) from None
-            except UnicodeError:
-                raise Refusal(
-                    _("The file is not valid %(encoding)s. Choose another encoding.")
-                    % {"encoding": ENCODINGS.get(encoding, encoding)}
-                ) from None
-            if not rows:
-                return
-            if declared and first == 1:
-                rows[0] = []
-            if reader.line_num - first + 1 == len(rows):
+    def blocks(self, *, skip_first: bool) -> Iterator[Block]:
+        first = 1
+        for lines in self.source:
+            if skip_first and first == 1:
+                lines[0] = "\n"
+            rows = []
+            with suppress(csv.Error):
+                rows = list(self._reader(lines))
+            if len(rows) == len(lines):
                 yield range(first, first + len(rows)), rows
             else:
-                yield _starting_lines(first, rows)[:-1], rows
-            progress(stream.tell() / len(data))
+                yield from self._one_by_one(lines, first)
+            first += len(lines)
 
-    return Sheet("", blocks(), decimal_mark=_decimal_mark(sample, delimiter))
+    def _reader(self, lines: Iterator[str] | list[str]) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
 
+    def _one_by_one(self, lines: list[str], first: int) -> Iterator[Block]:
+        """`lines` grows by whole blocks where a quoted cell runs past its end."""
+        numbers, rows, at, end = [], [], 0, 0
 
-def _starting_lines(first: int, rows: list[list[str]]) -> list[int]:
-    """The line on which each row starts, and the line after the last."""
-    heights = (1 + len(_LINE_BREAK.findall(" ".join(row))) for row in rows)
-    return list(accumulate(heights, initial=first))
+        def following() -> Iterator[str]:
+            nonlocal end
+            for place_in_block in count(at):
+                if place_in_block == len(lines):
+                    lines.extend(next(self.source, ()))
+                    if place_in_block == len(lines):
+                        return
+                end = place_in_block + 1
+                yield lines[place_in_block]
+
+        while at < len(lines):
+            row = None
+            with suppress(csv.Error):
+                row = next(self._reader(following()))
+            if row is None or (end > at + 1 and self._are_rows(lines[at], lines[at + 1])):
+                row, end = self._as_written(lines[at], first + at), at + 1
+            for flawed in self.flaws.keys() & range(first + at + 1, first + end):
+                self.flaws[first + at] = self.flaws[flawed]
+            numbers.append(first + at)
+            rows.append(row)
+            at = end
+            if len(rows) == BLOCK_ROWS or at == len(lines):
+                yield numbers, rows
+                numbers, rows = [], []
+
+    def _are_rows(self, line: str, following: str) -> bool:
+        """Whether a quote that seems to open a cell of several lines only met another stray one."""
+        ours, theirs = (each.replace('"', "").split(self.delimiter) for each in (line, following))
+        shapes = zip(*([_DIGITS.sub("9", c) for c in row] for row in (ours, theirs)), strict=False)
+        return len(ours) == len(theirs) == self.width and any(
+            a == b and "9" in a for a, b in shapes
+        )
+
+    def _as_written(self, line: str, number: int) -> list[str]:
+        """One line's cells, with any stray quotes kept as text."""
+        if len(line) > csv.field_size_limit():
+            raise limits.long_cell(place("", number))
+        line = line.rstrip("\r\n")
+        found = [match for match in self.cell.finditer(line) if match[0]]
+        cells = [match[2] if match[1] is None else match[1].replace('""', '"') for match in found]
+        cells += [""] * line.endswith(self.delimiter)
+        opened = (m[2] and m[2].lstrip().startswith('"') and m[2].count('"') == 1 for m in found)
+        if any(opened) or len(cells) < self.width:
+            self.flaws[number] = _("A quote is not closed.")
+        return cells
 
 
 def _sample_rows(sample: str, delimiter: str) -> list[list[str]]:
-    lines = io.StringIO(sample, newline="")
-    return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 200))
+    lines = islice(io.StringIO(sample, newline=""), 200)
+    # Line by line, so that one stray quote does not hide the rest.
+    return [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines]
 
 
 def _fit(sample: str, delimiter: str) -> tuple[int, int]:

@@ -1,7 +1,8 @@
 """From a file to one table, joining the sheets that have the same columns."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,15 @@ from django.utils.translation import gettext as _
 from depots.errors import Refusal
 
 from . import limits
-from .delimited import detect_encoding, text_sheet
+from .decoding import Text
+from .delimited import text_sheet
 from .headers import Synonyms, guess_columns, header_key, header_unit
-from .sheets import Body, Progress, open_body
-from .table import Column, Table, overflow_cause
-from .workbooks import SIGNATURES, Workbook
+from .markup import is_markup, markup_sheets
+from .sheets import Body, Progress, Sheet, open_body
+from .table import Column, Table
+from .workbooks import SIGNATURES, open_workbook
+
+Fit = Callable[[str, list[str]], int]
 
 
 def read_file(path: str | Path) -> bytes:
@@ -34,70 +39,99 @@ def read_table(
     known: Synonyms | None = None,
     encoding: str = "",
     sheets: Sequence[str] = (),
-    keep_overflow: bool = False,
+    header_line: int = 0,
+    fit: Fit = lambda sheet, headers: 0,
+    keep_flawed: bool = False,
     progress: Progress = lambda share: None,
 ) -> Table:
     """Read a file's bytes, or the file at a path. The content decides the format, not the name.
 
-    known          headers to expect, which help to find the header row and to join sheets
-    encoding       one of ENCODINGS; detected by default
-    sheets         by default, each visible sheet that has the main sheet's columns
-    keep_overflow  list rows with too many cells in `table.overflow`, instead of refusing
-    progress       called with the share read so far, from 0 to 1
+    known        headers to expect, which help to find the header row and to join sheets
+    encoding     one of ENCODINGS; by default it is detected, or asked for
+    sheets       by default, each visible sheet that has the main sheet's columns
+    header_line  from 1; found by default
+    fit          how well a sheet suits the caller; below 0 if it holds another kind of table
+    keep_flawed  list the rows that cannot be read whole in `table.flaws`, instead of refusing
+    progress     called with the share read so far, from 0 to 1
     """
     data = source if isinstance(source, bytes) else read_file(source)
     limits.check_file_size(len(data))
+    reader = _Reader(known or {}, sheets, header_line, fit)
     if data.startswith(SIGNATURES):
-        table = _read_workbook(Workbook(data), known or {}, sheets, progress)
+        with open_workbook(data) as book:
+            table = reader.read_book(book.names, book.hidden, book.sheet, progress)
     else:
-        encoding = encoding or detect_encoding(data)
-        body = open_body(text_sheet(data, encoding, progress), known or {})
-        if body:
-            body.read(rows_before=0)
-        table = _join([body] if body else [], known or {})
-        table.encoding = encoding
-    if table.overflow and not keep_overflow:
-        raise Refusal(f"{table.place(min(table.overflow))}: {overflow_cause()}")
+        text = Text(data, encoding, progress)
+        if is_markup(text):
+            found = {sheet.name: sheet for sheet in markup_sheets(text)}
+            if not found:
+                raise Refusal(_("The file is a web page with no table. Save it as .xlsx."))
+            table = reader.read_book([*found], set(), lambda name, _p: found[name], progress)
+        else:
+            table = _join(reader.read_sheet(text_sheet(text)), reader.known)
+        table.encoding = text.encoding
+    if table.flaws and not keep_flawed:
+        raise Refusal(f"{table.place(min(table.flaws))}: {table.flaws[min(table.flaws)]}")
     return table
 
 
-def _read_workbook(
-    book: Workbook, known: Synonyms, chosen: Sequence[str], progress: Progress
-) -> Table:
-    for name in chosen:
-        if name not in book.names:
-            raise Refusal(
-                _("The workbook has no sheet “%(sheet)s”. Its sheets are: %(sheets)s.")
-                % {"sheet": name, "sheets": ", ".join(book.names)}
-            )
-    names = [name for name in book.names if (name in chosen if chosen else name not in book.hidden)]
-    bodies: list[Body] = []
+@dataclass
+class _Reader:
+    known: Synonyms
+    chosen: Sequence[str]
+    header_line: int
+    fit: Fit
+    bodies: list[Body] = field(default_factory=list)
 
-    def sheet_progress(share: float) -> None:
-        progress((len(bodies) + share) / len(names))
+    def read_sheet(self, sheet: Sheet) -> list[Body]:
+        if body := open_body(sheet, self.known, self.header_line):
+            body.read(self.bodies)
+            self.bodies.append(body)
+        return self.bodies
 
-    for name in names:
-        if body := open_body(book.sheet(name, sheet_progress), known):
-            body.read(rows_before=sum(earlier.size for earlier in bodies))
-            bodies.append(body)
-    notes = []
-    if bodies and not chosen:
-        notes = [
-            _("Sheet “%(sheet)s” was left out because it is hidden.") % {"sheet": name}
-            for name in book.names
-            if name in book.hidden
-        ]
-        main = max(bodies, key=lambda body: _weight(body, known))
-        notes += [
-            _("Sheet “%(sheet)s” was left out because it has other columns.")
-            % {"sheet": body.sheet.name}
-            for body in bodies
-            if not _is_like(body, main, known)
-        ]
-        bodies = [body for body in bodies if _is_like(body, main, known)]
-    table = _join(bodies, known)
-    table.all_sheets, table.notes = book.names, notes + table.notes
-    return table
+    def read_book(
+        self,
+        names: list[str],
+        hidden: set[str],
+        open_sheet: Callable[[str, Progress], Sheet],
+        progress: Progress,
+    ) -> Table:
+        for name in self.chosen:
+            if name not in names:
+                raise Refusal(
+                    _("The workbook has no sheet “%(sheet)s”. Its sheets are: %(sheets)s.")
+                    % {"sheet": name, "sheets": ", ".join(names)}
+                )
+        wanted = [n for n in names if (n in self.chosen if self.chosen else n not in hidden)]
+
+        def sheet_progress(share: float) -> None:
+            progress((len(self.bodies) + share) / len(wanted))
+
+        for name in wanted:
+            self.read_sheet(open_sheet(name, sheet_progress))
+        bodies, notes = self.bodies, []
+        if bodies and not self.chosen:
+            bodies = self._main_sheets()
+            notes = [
+                _("Sheet “%(sheet)s” was left out because it is hidden.") % {"sheet": name}
+                for name in names
+                if name in hidden
+            ] + [
+                _("Sheet “%(sheet)s” was left out because it has other columns.")
+                % {"sheet": body.sheet.name}
+                for body in self.bodies
+                if not any(body is kept for kept in bodies)
+            ]
+        table = _join(bodies, self.known)
+        table.all_sheets, table.notes = names, notes + table.notes
+        return table
+
+    def _main_sheets(self) -> list[Body]:
+        fits = [self.fit(body.sheet.name, body.headers) for body in self.bodies]
+        least = min(max(fits), 0)
+        suitable = [body for body, fit in zip(self.bodies, fits, strict=True) if fit >= least]
+        main = max(suitable, key=lambda body: _weight(body, self.known))
+        return [body for body in suitable if _is_like(body, main, self.known)]
 
 
 def _weight(body: Body, known: Synonyms) -> tuple[int, int]:
@@ -139,13 +173,15 @@ def _join(bodies: list[Body], known: Synonyms) -> Table:
     identities = dict.fromkeys(chain.from_iterable(parts))
     limits.check_shape(sum(body.size for body in bodies), len(identities))
     columns: dict[str, Column] = {}
-    first = bodies[0].sheet
+    first, sizes = bodies[0].sheet, [body.size for body in bodies]
+    starts = list(accumulate(sizes, initial=0))
     for number, identity in enumerate(identities, start=1):
         header = next(part[identity].header for part in parts if identity in part)
-        column = Column(header, [], first.decimal_mark, from_text_file=not first.name)
-        for body, part in zip(bodies, parts, strict=True):
+        column = Column(header, [], first.decimal_mark, from_text_file=first.is_text)
+        for body, part, start in zip(bodies, parts, starts, strict=False):
             if identity in part:
                 column.packs += part[identity].packs
+                column.repeats = np.append(column.repeats, part[identity].repeats + start)
             elif body.size:
                 column.append([""] * body.size)
         if header or not column.is_empty():
@@ -153,14 +189,23 @@ def _join(bodies: list[Body], known: Synonyms) -> Table:
             while column.header in columns:
                 column.header += f" #{number}"
             columns[column.header] = column
-    sizes = [body.size for body in bodies]
-    lines = chain.from_iterable(block for body in bodies for block in body.lines)
+    notes = [note for body in bodies for note in body.notes()]
+    if unused := sum(body.unused_rows for body in bodies):
+        notes.append(_("Rows that were never filled in, and are left out: %d.") % unused)
+    if hidden := sum(np.isin(body.lines, body.sheet.hidden_lines).sum() for body in bodies):
+        notes.append(_("Hidden rows, which were read like the others: %d.") % hidden)
     return Table(
         columns=list(columns.values()),
-        lines=np.fromiter(lines, np.int32, sum(sizes)),
+        lines=np.concatenate([body.lines for body in bodies]),
         sheets=[body.sheet.name for body in bodies],
         sheet_codes=np.repeat(np.arange(len(bodies), dtype=np.int32), sizes),
-        notes=[note for body in bodies for note in body.notes()],
-        left_out=[text for body in bodies for _line, text in body.left_out],
+        notes=notes,
+        titles=[body.title for body in bodies],
+        header_line=bodies[0].header_line,
+        flaws={
+            start + row: cause
+            for body, start in zip(bodies, starts, strict=False)
+            for row, cause in body.flaws().items()
+        },
         overflow=bodies[0].overflow,  # only a text file has any, and it has one sheet
     )

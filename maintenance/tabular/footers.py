@@ -4,7 +4,10 @@ import re
 
 _CHINESE_TOTAL = r"(?:[合总總小共累]\s*[计計]|[汇匯][总總])"
 _TOTAL = rf"(?:{_CHINESE_TOTAL}|共(?=\s*\d)|(?:grand |sub-?)?totals?|summe|sum)"
-_SIGNATURE = r"(?:[制製填]表人?|[审審]核人?|[备備][注註]|[注註]|notes?|prepared by)\s*[:：]|```"
+_SIGNATURE = (
+    r"(?:[\u4e00-\u9fff ]{0,6}[人长長员員任章字名明注註核表批准期位]"
+    r"|notes?|remarks?|signed|signature|[a-z]{4,10}ed by)\s*[:：]|```"
+)
 _AMOUNT = r"(?:[-/]|共?\s*[-+]?[\d.,][\d., ]{0,20}(?:[%条條项項件次台]|records?|rows?)?)?"
 
 _OPENING = re.compile(f"{_TOTAL}|{_SIGNATURE}", re.IGNORECASE)
@@ -14,10 +17,9 @@ _SUBTOTAL_CELL = re.compile(rf".{{0,20}}{_CHINESE_TOTAL}[:：]?")
 _AMOUNT_CELL = re.compile(_AMOUNT, re.IGNORECASE)
 
 
-def may_have_footer(texts: list[str]) -> bool:
-    """A quick test of many rows, each joined into one text."""
-    block = "".join(texts)
-    return any(mark in block for mark in "计計总總") or any(map(_OPENING.match, texts))
+def may_have_footer(texts: list[str], whole: str) -> bool:
+    """A quick test of many rows, each joined into one text, and all joined into `whole`."""
+    return any(mark in whole for mark in "计計总總") or any(map(_OPENING.match, texts))
 
 
 def is_footer(row: list[str], width: int) -> bool:

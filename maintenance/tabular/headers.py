@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 # For each field, the headers that mean it, the likeliest first. The field's own name counts too.
@@ -10,17 +11,19 @@ Synonyms = Mapping[str, Sequence[str]]
 
 _FILLER = re.compile(r"[\s_*:.\-\u200b-\u200d\ufeff]+")
 _BRACKETED = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]$")
-_NUMBER = re.compile(r"[-+]?\d[\d\s.,:/-]*")
+_NUMBER = re.compile(r"[-+]?\d[\d\s.,:/年月日-]*")
 # The traditional characters that headers and fault words use, each with its simplified form.
 _TRADITIONAL = (
     "機机 車车 號号 檢检 組组 內内 狀状 態态 單单 時时 間间 編编 碼码 級级 別别 類类 項项 "
     "維维 務务 記记 錄录 結结 無无 稱称 統统 數数 裡里 裏里 萬万 計计 總总 線线 況况 規规 "
     "則则 週周 許许 範范 圍围 發发 報报 業业 處处 責责 現现 備备 註注 設设 異异 據据 後后 "
+    "臨临 價价 額额 費费 鐘钟 員员 辦办 "
     "輛辆 個个 損损 壞坏 為为 與与 運运 讀读 優优 順顺 條条 隊队 廢废 議议 標标 準准"
 )
 _SIMPLIFIED = {ord(pair[0]): pair[1] for pair in _TRADITIONAL.split()}
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """What the spellings of one header share, in simplified and traditional Chinese alike."""
     folded = unicodedata.normalize("NFKC", header).casefold().translate(_SIMPLIFIED)
@@ -49,7 +52,10 @@ def guess_columns(headers: Iterable[str], synonyms: Synonyms) -> dict[str, str]:
 
 def find_header(rows: Sequence[Sequence[str]], known: Synonyms) -> tuple[int, list[str]]:
     """Among a sheet's first non-empty rows, the last row of the header, and the headers."""
-    scores = [len(guess_columns(row, known)) for row in rows] if known else [0]
+    scores = [
+        0 if not known or _is_among_data(rows, at) else len(guess_columns(row, known))
+        for at, row in enumerate(rows)
+    ]
     if max(scores) < 2:
         index = _first_full_row(rows)
         return index, list(rows[index])
@@ -61,6 +67,17 @@ def find_header(rows: Sequence[Sequence[str]], known: Synonyms) -> tuple[int, li
     above = rows[index - 1] if index and scores[index - 1] else []
     pairs = zip_longest(rows[index], above, fillvalue="")
     return index, [cell.strip() or upper for cell, upper in pairs]
+
+
+def _is_among_data(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Data may hold words such as 机车 and 故障, but has its numbers where its neighbours do."""
+    numbers = [at for at, cell in enumerate(rows[index]) if _NUMBER.fullmatch(cell.strip())]
+    near = [*rows[max(index - 1, 0) : index], *rows[index + 1 : index + 2]]
+    # More numbers than that are the days of a month, or the wheels of a bogie.
+    is_series = len(numbers) > 3 and len({rows[index][at] for at in numbers}) == len(numbers)
+    return not is_series and any(
+        at < len(row) and _NUMBER.fullmatch(row[at].strip()) for row in near for at in numbers
+    )
 
 
 def _first_full_row(rows: Sequence[Sequence[str]]) -> int:

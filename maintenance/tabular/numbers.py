@@ -14,7 +14,7 @@ from depots.errors import Refusal
 from depots.names import clean_name
 
 from .headers import header_key
-from .table import SEPARATOR, BadCell, Column, Parsed, parse_distinct, quoted
+from .table import SEPARATOR, BadCell, Column, Parsed, parse_distinct, quoted, require_value
 
 MISSING = frozenset({"", "?", "nan", "null", "#n/a"})  # besides the placeholders for names
 _OTHER_MARK = {".": ",", ",": "."}
@@ -66,6 +66,7 @@ def parse_numbers(
             value = float(digits.translate(plain)) * factor
             if math.isfinite(value):
                 return value
+        require_value(text)
         raise BadCell(_("%(text)s is not a number.") % {"text": quoted(text)})
 
     return parse_distinct(column.header, (cells, codes), parse, np.float64, math.nan)

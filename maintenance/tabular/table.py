@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -14,9 +14,13 @@ from numpy.typing import DTypeLike, NDArray
 from depots.errors import Refusal
 from depots.toolkit.spreadsheets import unguard
 
+from . import limits
 from .headers import header_key
 
 SEPARATOR = "\0"
+NO_VALUE = "#NO_VALUE!"  # stands for a formula that was saved without its result
+DITTO_MARKS = frozenset({"同上", "同前", "〃", "″", "々", '"', "''", "ditto", "Ditto", "DITTO"})
+_ERROR = re.compile(r"#(?:N/A|NAME\?|GETTING_DATA|[A-Z_/0]{3,12}!)")
 
 
 class BadCell(ValueError):
@@ -32,6 +36,15 @@ class Column:
     # The decimal mark that the rest of the file suggests, or "" if it suggests none.
     decimal_mark: str = "."
     from_text_file: bool = True
+    # The rows that only repeat a merged cell. An amount counts in the first of them alone.
+    repeats: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp), repr=False)
+
+    @classmethod
+    def of(cls, header: str, cells: Sequence[str], **options: Any) -> "Column":
+        column = cls(header, **options)
+        if len(cells):
+            column.append(cells)
+        return column
 
     def append(self, cells: Sequence[str]) -> None:
         pack = SEPARATOR.join(cells)
@@ -45,9 +58,13 @@ class Column:
 
     def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
         """The texts, trimmed, in order of first appearance, and each row's index into them."""
-        texts, codes = factorize(self)
-        texts = list(map(str.strip, texts))
-        if self.from_text_file:
+        index: dict[str, int] = defaultdict(count().__next__)
+        parts = [np.zeros(0, np.int32)]
+        for pack in self.packs:
+            parts.append(np.fromiter(map(index.__getitem__, pack.split(SEPARATOR)), np.int32))
+            limits.check_different_texts(len(index))
+        texts, codes = list(map(str.strip, index)), np.concatenate(parts)
+        if self.from_text_file and (self.contains("'") or self.contains('="')):
             texts = [_unguard(text) if text[:1] in "'=" else text for text in texts]
         return texts, codes
 
@@ -55,6 +72,22 @@ class Column:
         """Each row's text, trimmed."""
         texts, codes = self.distinct()
         return [texts[code] for code in codes.tolist()]
+
+    def contains(self, text: str) -> bool:
+        # One character is found several times quicker than two.
+        return any(text[0] in pack and text in pack for pack in self.packs)
+
+    def carry_down(self, marks: Container[str]) -> None:
+        """Replace each cell that is one of `marks` with the nearest other one above it."""
+        above = None
+        for number, pack in enumerate(self.packs):
+            cells = pack.split(SEPARATOR)
+            for at, cell in enumerate(cells):
+                if cell.strip() not in marks:
+                    above = cell
+                elif above is not None:
+                    cells[at] = above
+            self.packs[number] = SEPARATOR.join(cells)
 
     def is_empty(self) -> bool:
         return not any(pack.replace(SEPARATOR, "").strip() for pack in self.packs)
@@ -75,6 +108,11 @@ class Parsed:
             "cause": self.cause(row),
         }
 
+    def also_bad(self, bad: NDArray[np.bool_], cause: str) -> Self:
+        return replace(
+            self, bad=self.bad | bad, cause=lambda row: cause if bad[row] else self.cause(row)
+        )
+
 
 @dataclass
 class Table:
@@ -85,8 +123,10 @@ class Table:
     all_sheets: list[str] = field(default_factory=list)
     encoding: str = ""
     notes: list[str] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)  # the text of its titles and totals
-    # Cells beyond the last header, by row. Empty unless read with keep_overflow.
+    titles: list[str] = field(default_factory=list)  # for each sheet, the text above its header
+    header_line: int = 1
+    # Why a row could not be read whole, and any cells beyond the last header. See `keep_flawed`.
+    flaws: dict[int, str] = field(default_factory=dict)
     overflow: dict[int, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -119,6 +159,23 @@ class Table:
             if keep:
                 yield list(cells)
 
+    def of_rows(self, rows: NDArray[np.intp]) -> "Table":
+        """These rows alone. One may be listed several times."""
+        columns = [
+            Column.of(
+                column.header,
+                np.array(list(column), object)[rows].tolist(),
+                decimal_mark=column.decimal_mark,
+                from_text_file=column.from_text_file,
+            )
+            for column in self.columns
+        ]
+        flaws = {at: self.flaws[row] for at, row in enumerate(rows.tolist()) if row in self.flaws}
+        lines, sheet_codes = self.lines[rows], self.sheet_codes[rows]
+        return replace(
+            self, columns=columns, lines=lines, sheet_codes=sheet_codes, flaws=flaws, overflow={}
+        )
+
     def require(self, *columns: Parsed) -> None:
         """Refuse at the first row that has a bad cell in any of these columns."""
         failing = [(int(parsed.bad.argmax()), parsed) for parsed in columns if parsed.bad.any()]
@@ -133,8 +190,14 @@ def place(sheet: str, line: int) -> str:
     return _("Line %(line)d") % {"line": line}
 
 
-def overflow_cause() -> str:
-    return _("The row has more cells than the header. Put quotes round text with a separator.")
+def require_value(text: str) -> None:
+    """Refuse a cell that only stands in for its value."""
+    if text == NO_VALUE:
+        raise BadCell(_("its formula has no result. Open the file in Excel and save it again."))
+    if _ERROR.fullmatch(text):
+        raise BadCell(_("%(text)s is a formula's error.") % {"text": quoted(text)})
+    if text in DITTO_MARKS:
+        raise BadCell(_("%(text)s has no cell above it to repeat.") % {"text": quoted(text)})
 
 
 def quoted(text: str) -> str:
@@ -152,7 +215,7 @@ def factorize(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
 
 def parse_distinct(
     header: str,
-    distinct: tuple[Sequence[Any], NDArray[np.int32]],
+    distinct: tuple[Sequence[Any], NDArray[Any]],
     parse: Callable[[Any], Any],
     dtype: DTypeLike,
     filler: Any,

@@ -2,24 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
 
-from depots.names import NAME_LENGTH, clean_name, name_key
+from depots.names import NAME_LENGTH, clean_name, key_of_clean, name_key
 
 from .headers import header_key
-from .table import BadCell, Column, Parsed, parse_distinct, quoted
+from .table import DITTO_MARKS, BadCell, Column, Parsed, parse_distinct, quoted, require_value
 
-FAULT_WORDS = {
-    **dict.fromkeys(["有故障", "是", "故障", "yes", "true", "1", "fault"], True),
-    **dict.fromkeys(["无故障", "否", "正常", "no", "false", "0", "no fault"], False),
-}
 _SHORTENED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
-_FORMULA_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"})
 
 
 @dataclass
@@ -56,14 +51,14 @@ def parse_names(
                 _("%(text)s is longer than %(limit)d characters.")
                 % {"text": quoted(name), "limit": max_length}
             )
-        if name in _FORMULA_ERRORS:
-            raise BadCell(_("%(text)s is a formula's error.") % {"text": quoted(name)})
+        if name[0] == "#" or name in DITTO_MARKS:
+            require_value(name)
         if identifier and "+" in name and _SHORTENED.fullmatch(name):
             raise BadCell(
                 _("%(text)s has lost digits. Format the column as text and enter it again.")
                 % {"text": quoted(name)}
             )
-        code = index.setdefault(name_key(name), len(names))
+        code = index.setdefault(key_of_clean(name), len(names))
         if code == len(names):
             names.append(name)
         return code
@@ -76,12 +71,13 @@ def parse_words(
     column: Column, words: Mapping[str, Any], *, required: bool = False, default: Any = None
 ) -> Parsed:
     """Each row's meaning in `words`, or `default` where it is empty. Any other word is bad."""
-    meanings = {_word_key(word): meaning for word, meaning in words.items()}
+    meanings = {word_key(word): meaning for word, meaning in words.items()}
 
     def parse(text: str) -> Any:
-        if (key := _word_key(text)) in meanings:
+        if (key := word_key(text)) in meanings:
             return meanings[key]
         if clean_name(text):
+            require_value(text)
             raise BadCell(
                 _("%(text)s is not one of: %(words)s.")
                 % {"text": quoted(text), "words": ", ".join(words)}
@@ -93,19 +89,7 @@ def parse_words(
     return parse_distinct(column.header, column.distinct(), parse, object, default)
 
 
-def parse_faults(column: Column, fault_values: Iterable[str] = ()) -> Parsed:
-    """Values are booleans. With `fault_values`, every other non-empty word means no fault."""
-    faults = set(map(_word_key, fault_values))
-    words = FAULT_WORDS
-    if faults:
-        texts = filter(clean_name, column.distinct()[0])
-        words = {text: _word_key(text) in faults for text in texts}
-    parsed = parse_words(column, words, required=True, default=False)
-    parsed.values = parsed.values.astype(bool)
-    return parsed
-
-
-def _word_key(word: str) -> str:
+def word_key(word: str) -> str:
     # Signs and points tell numbers apart: -1 is not 1, but 1.0 is.
-    key = name_key(word)
-    return key.removesuffix(".0") if re.fullmatch(r"[-+.\d]+", key) else header_key(key)
+    key = name_key(word) or word.strip()
+    return key.removesuffix(".0") if re.fullmatch(r"[-+.\d]+", key) else header_key(key) or key

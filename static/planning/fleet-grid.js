@@ -32,7 +32,7 @@ grid?.addEventListener("paste", (event) => {
 });
 
 pasteForm?.addEventListener("submit", () => {
-  for (const name of ["date", "unit"]) pasteForm.elements[name].value = grid.elements[name].value;
+  for (const name of ["date", "km", "unit"]) pasteForm.elements[name].value = grid.elements[name].value;
 });
 
 // A new filter keeps the rows that have been typed in, so that their draft has a place to return to.

@@ -1,6 +1,7 @@
 import pytest
 
-from maintenance.diagnosis.cells import read_categories, read_numbers, text_column
+from maintenance import tabular
+from maintenance.diagnosis.cells import read_categories, read_numbers
 from maintenance.diagnosis.columns import likely_target, survey
 from maintenance.tabular import read_table
 
@@ -44,7 +45,11 @@ def test_a_run_of_numbers_is_a_reading_where_there_is_nothing_else():
 
 
 def test_detection_limits_are_numbers():
-    assert read_numbers(text_column("Pb", ["<0.5", "3", "＞500"])).values.tolist() == [0.5, 3, 500]
+    assert read_numbers(tabular.Column.of("Pb", ["<0.5", "3", "＞500"])).values.tolist() == [
+        0.5,
+        3,
+        500,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -57,5 +62,5 @@ def test_detection_limits_are_numbers():
     ],
 )
 def test_spellings_of_categories(cells, categories, codes):
-    column = read_categories(text_column("c", cells))
+    column = read_categories(tabular.Column.of("c", cells))
     assert (column.categories, column.values.tolist()) == (categories, codes)

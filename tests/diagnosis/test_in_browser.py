@@ -14,8 +14,9 @@ def test_from_a_workbook_to_a_work_order(page_of, depot, dispatcher, tmp_path):
     page = page_of(dispatcher)
     page.goto(reverse("diagnosis:list", args=[depot.pk]))
     page.get_by_role("link", name="Train a model").click()
-    page.get_by_label("Excel or CSV file").set_input_files(tmp_path / "oil.xlsx")
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "oil.xlsx")
     page.get_by_role("button", name="Read the table").click()
+    page.get_by_role("button", name="Go on to the columns").click()
 
     expect(page.get_by_label("Sample no.", exact=True)).to_have_value("ignored", timeout=30_000)
     expect(page.get_by_label("Finding", exact=True)).to_be_hidden()

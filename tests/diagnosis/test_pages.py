@@ -9,9 +9,12 @@ from depots.access import access_to
 from depots.errors import Refusal
 from depots.models import Component, Locomotive
 from maintenance.demo.diagnosis import load_demo
-from maintenance.diagnosis import services
 from maintenance.diagnosis.models import Finding, SavedModel
+from maintenance.imports.models import Batch
+from maintenance.imports.undo import undo_batch
 from maintenance.mining.classifier import Classifier
+from tests.diagnosis.pages import diagnose_file
+from tests.imports.wizard import submit
 
 
 def url(name, depot, *args):
@@ -21,6 +24,8 @@ def url(name, depot, *args):
 def train(client, depot, start, **changes):
     """Go through both steps, keeping what the form proposes."""
     page = client.post(url("new", depot), start, follow=True)
+    if "file" in start:
+        page = submit(page, accept=1)
     proposed = {field.name: field.value() for field in page.context["form"]}
     chosen = {name: value for name, value in proposed.items() if value is not None}
     chosen |= {"method": "default", "scheme": "cross-validation", **changes}
@@ -85,7 +90,9 @@ def test_a_typed_case_may_be_empty_but_not_mistyped(client, depot, model):
 
 def test_a_file_of_cases_is_listed_filtered_and_exported(client, depot, model):
     cases = upload("样品编号,机车号,temperature\nA1,DF4B-7,90\n=A2,DF4B-8,\nA3,DF4B-9,30")
-    page = client.post(url("files", depot, model.pk), cases, follow=True)
+    check = client.post(url("files", depot, model.pk), cases, follow=True)
+    assert check.context["check"]["first_rows"][0]["cells"] == ["90", "hot"]
+    page = client.get(submit(check, accept=1).context["results_url"])
     assert page.text.count("Raise an order") == 1
     assert "locomotive=DF4B-7" in page.text
     exported = client.get(page.request["PATH_INFO"], {"flagged": "1", "export": "csv"})
@@ -94,9 +101,17 @@ def test_a_file_of_cases_is_listed_filtered_and_exported(client, depot, model):
     assert row.endswith("“temperature” is missing")
 
 
+def test_a_run_and_then_its_model_are_undone_like_any_import(model, dispatcher):
+    access = access_to(model.depot_id, dispatcher)
+    diagnose_file(access, model, "x", b"temperature\n1")
+    for batch, left in zip(Batch.objects.all(), (1, 0), strict=True):
+        undo_batch(access, batch)
+        assert (Finding.objects.count(), SavedModel.objects.count()) == (0, left)
+
+
 def test_too_many_cases_are_refused(model, dispatcher):
     with pytest.raises(Refusal, match="100,000"):
-        services.diagnose_file(
+        diagnose_file(
             access_to(model.depot_id, dispatcher), model, "x", b"temperature" + b"\n1" * 100_001
         )
 
@@ -113,9 +128,7 @@ def test_rules_export_in_the_order_asked_for(client, model):
 
 
 def test_another_depots_model_is_out_of_reach(client_of, outsider, other_depot, model, dispatcher):
-    run = services.diagnose_file(
-        access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1"
-    )
+    run = diagnose_file(access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1")
     client = client_of(outsider)
     for name in ("rules", "steps", "accuracy", "model_file", "case", "files"):
         assert client.get(url(name, other_depot, model.pk)).status_code == 404
@@ -124,7 +137,7 @@ def test_another_depots_model_is_out_of_reach(client_of, outsider, other_depot, 
 
 
 def test_deleting_a_model_takes_its_findings(client, depot, model, dispatcher):
-    services.diagnose_file(access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1")
+    diagnose_file(access_to(model.depot_id, dispatcher), model, "x", b"temperature\n1")
     client.post(url("delete", depot, model.pk))
     assert not SavedModel.objects.exists()
     assert not Finding.objects.exists()

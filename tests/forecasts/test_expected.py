@@ -93,7 +93,9 @@ def test_catching_up_gives_what_a_full_read_gives(depot, other_depot, end):
     depot.touch()
     fresh = snapshot.snapshot_of(depot)
     assert len(fresh) == select(depot, {}).count()
-    assert fresh.columns["scheduled"].sum() == select(depot, {}).filter(form="28").count() > 0
+    assert (
+        (fresh.columns["unplanned"] == 0).sum() == select(depot, {}).filter(form="28").count() > 0
+    )
     for name, column in fresh.columns.items():
         assert caught_up.columns[name].tolist() == column.tolist()
 

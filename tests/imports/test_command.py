@@ -64,7 +64,7 @@ def test_real_logs(run_json, write, name, mapping, options, records, faults):
         ("1926-02-03,B,T,S,yes", "“1926-02-03” is not a possible date"),
         ("2999-01-01,B,T,S,yes", "future"),
         ("2026-09-02,N/A,T,S,yes", "“locomotive”: the cell is empty"),
-        ("2026-09-02,B,T,S,maybe", "“maybe” is not one of"),
+        ("2026-09-02,B,T,S,maybe", "“maybe” is not marked"),
         ("2026-09-02,B,T,S,S,yes", "more cells than the header"),
         (f"2026-09-02,B,{'T' * 201},S,yes", "longer than 200"),
     ],
@@ -136,8 +136,9 @@ def test_the_table_lists_each_row_left_out(db, write):
 
 
 def test_gaps_and_unused_columns_are_pointed_out(run_json, write):
-    path = write(HEADER + ",cost", "2026-09-01,A,T,,1,5", "2026-09-01,A,,,1,6")
+    path = write(HEADER + ",colour", "2026-09-01,A,T,,1,5", "2026-09-01,A,,,1,6")
     assert run_json("import_records", path)["notes"] == [
         "Rows with an empty “team”, which show as unassigned: 1.",
-        "These columns are not used: cost.",
+        "The gaps in team look like merged cells that were lost. They can be filled down.",
+        "These columns are not used: colour.",
     ]

@@ -14,6 +14,7 @@ from maintenance.imports.services import import_file
 from maintenance.records.models import Record
 from maintenance.tabular import read_table
 from tests.browsing import accessibility_faults
+from tests.imports.wizard import submit
 from tests.tabular.files import EXAMPLES, saved, xlsx
 
 HEADER = "date,locomotive,fault\n"
@@ -26,22 +27,18 @@ def client(client_of, dispatcher):
 
 @pytest.fixture
 def upload(client, depot):
-    def send(data):
+    def send(data, kind="records"):
         file = SimpleUploadedFile("log.csv", data if isinstance(data, bytes) else data.encode())
-        return client.post(reverse("imports:list", args=[depot.pk]), {"file": file}, follow=True)
+        return client.post(
+            reverse("imports:list", args=[depot.pk]), {"file": file, "kind": kind}, follow=True
+        )
 
     return send
 
 
-def submit(page, **changes):
-    """Post the preview's form as it stands, with these changes."""
-    fields = {field.name: field.value() for field in page.context["form"] if field.value()}
-    return page.client.post(page.request["PATH_INFO"], fields | changes, follow=True)
-
-
 def test_nothing_is_stored_before_accepting_and_twice_stores_once(upload):
     preview = upload((EXAMPLES / "ledger-gbk.csv").read_bytes())
-    assert (preview.context["check"]["new"], preview.context["encoding"]) == (60, "GBK / GB18030")
+    assert (preview.context["check"]["added"], preview.context["encoding"]) == (60, "GBK / GB18030")
     assert not Record.objects.exists()
     for _click in range(2):
         assert submit(preview, accept=1).context["batch"].added == Record.objects.count() == 60
@@ -51,26 +48,29 @@ def test_nothing_is_stored_before_accepting_and_twice_stores_once(upload):
 def test_a_mapping_is_remembered_but_the_date_order_is_asked_again(upload):
     preview = upload("when,unit,kind\n01/09/2026,A,broke\n")
     assert "No column was found" in preview.context["problem"]
-    preview = submit(preview, date="when", locomotive="unit", fault="kind", fault_values="broke")
+    columns = {"column-date": "when", "column-locomotive": "unit", "column-fault": "kind"}
+    preview = submit(preview, **columns)
     assert "Choose the date order" in preview.context["problem"]
-    submit(submit(preview, date_order="dmy"), accept=1)
+    submit(submit(submit(preview, date_order="dmy"), **{"word-0": "yes"}), accept=1)
     assert Record.objects.values_list("date", "fault").get() == (dt.date(2026, 9, 1), True)
 
-    assert upload("Kind,When,Unit\nfine,2026-09-02,A\n").context["check"]["new"] == 1
+    again = upload("Kind,When,Unit\nbroke,2026-09-02,A\nsnapped,2026-09-02,A\n").context
+    assert (again["check"]["added"], again["check"]["bad"]) == (1, 1)
+    assert [word["mark"] for word in again["words"]["words"]] == ["yes", ""]
     assert "date order" in upload("when,unit,kind\n02/09/2026,A,broke\n").context["problem"]
 
 
 def test_accepting_with_other_choices_checks_again_instead(upload):
     preview = submit(upload(HEADER + "2026-09-01,A,no"), accept=1, all_faults="on")
-    assert preview.context["check"]["first_rows"]["rows"][0]["cells"][-1] == "Fault"
+    assert preview.context["check"]["first_rows"][0]["cells"][-1] == "Fault"
     assert not Record.objects.exists()
 
 
 def test_the_encoding_can_be_chosen(upload):
     preview = upload("日期,机车,故障\n2026-09-01,甲,是".encode("gbk"))
     preview = submit(preview, encoding="utf_8")
-    assert "not valid UTF-8" in preview.context["problem"]
-    assert submit(preview, encoding="gb18030").context["check"]["new"] == 1
+    assert "encoding is unclear" in preview.context["problem"]
+    assert submit(preview, encoding="gb18030").context["check"]["added"] == 1
 
 
 def test_sheets_can_be_chosen(upload):
@@ -88,8 +88,8 @@ def test_bad_rows_need_consent_and_download_with_their_causes(upload, client, de
     for file_format in ("xlsx", "csv"):
         table = read_table(client.get(url, {"export": file_format}).getvalue())
         *cells, cause = (column.texts()[0] for column in table.columns)
-        assert cells == ["2026-09-02", "=B", "maybe", "Line 3"]
-        assert "“maybe” is not one of" in cause
+        assert cells == ["2026-09-02", "=B", "maybe", cells[3], "Line 3"]
+        assert "“maybe” is not marked" in cause
 
 
 def test_each_change_can_have_its_own_verdict(upload):
@@ -98,7 +98,7 @@ def test_each_change_can_have_its_own_verdict(upload):
     preview = upload(log.format("no"))
     assert "Choose what to do" in submit(preview, accept=1).text
     kept = Record.objects.get(ticket="2")
-    submit(preview, accept=1, changes="update", **{f"record_{kept.pk}": "keep"})
+    submit(preview, accept=1, changes="update", **{f"verdict-{kept.pk}": "keep"})
     assert dict(Record.objects.values_list("ticket", "fault")) == {"1": False, "2": True}
 
 
@@ -130,10 +130,13 @@ def test_old_uploads_are_cleared(upload):
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
 def test_the_filled_template_imports(client_of, dispatcher, depot, write, language):
-    response = client_of(dispatcher, language).get(reverse("imports:template", args=[depot.pk]))
+    response = client_of(dispatcher, language).get(
+        reverse("imports:template", args=[depot.pk, "records"])
+    )
     book = openpyxl.load_workbook(io.BytesIO(response.getvalue()))
     assert book.active.column_dimensions["B"].number_format == "@"
-    book.active.append([dt.date(2026, 9, 1), "0123", *"ctsx", "有故障", "T1", "机统-6", "C1", 2.5])
+    row = [dt.date(2026, 9, 1), "0123", *"ctsx", "有故障", "T1", "机统-6", "C1", 2.5]
+    book.active.append([*row, "DF4B", "leak", "worn", "临修", "Li", 12.5])
     import_file(Access.of_command(depot), write(saved(book)))
     assert all(Record.objects.get().values().values())
 
@@ -142,7 +145,7 @@ def test_import_and_undo_in_a_browser(page_of, dispatcher, depot, write):
     page = page_of(dispatcher)
     page.goto(reverse("imports:list", args=[depot.pk]))
     ledger = (EXAMPLES / "paper_example.csv").read_text("utf-8") + "soon,A,,,,,是"
-    page.get_by_label("File").set_input_files(write(ledger))
+    page.get_by_label("File", exact=True).set_input_files(write(ledger))
     page.get_by_role("button", name="Upload and check").click()
     page.get_by_label("Leave out the bad rows").check()
     assert accessibility_faults(page) == []

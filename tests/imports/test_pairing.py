@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from maintenance.imports.ledger.pairing import UNPAIRED, pair, signatures
 from maintenance.imports.lookalikes import find_lookalikes
-from maintenance.imports.pairing import UNPAIRED, pair, signatures
 
 signature = st.integers(0, 3)
 

@@ -10,8 +10,8 @@ import pytest
 from django.db import connection
 
 from depots.models import Depot, Locomotive
+from maintenance.imports.ledger.storing import INSERT_ROWS
 from maintenance.imports.models import Batch
-from maintenance.imports.services import INSERT_ROWS
 from maintenance.records.models import Record
 from tests.tabular.files import EXAMPLES
 
@@ -23,18 +23,18 @@ PAUSING_IMPORT = """
 import sys, django
 django.setup()
 from depots.models import Depot
-from maintenance import tabular
-from maintenance.imports import checking, rows, services
+from depots.access import Access
+from maintenance.imports import choices, kinds, services, source
+from maintenance.imports.ledger.storing import MATCHED
 
 def pause(share, step):
-    if share > checking.MATCHED:
+    if share > MATCHED:
         print("writing", flush=True)
         sys.stdin.readline()
 
-depot, choices = Depot.objects.get(), rows.Choices()
-check = checking.check_table(depot, tabular.read_table(sys.argv[1]), choices)
-from depots.access import Access
-services.accept(Access.of_command(check.depot), check, "log.csv", services.Decisions(), pause)
+depot, kind, data = Depot.objects.get(), kinds.KINDS["records"], open(sys.argv[1], "rb").read()
+file = kind(source.read_source(depot, kind, data, "log.csv", choices.Choices()))
+services.accept(Access.of_command(depot), file, choices.Decisions(), pause)
 """
 ONE_SAVE = """
 import datetime, django

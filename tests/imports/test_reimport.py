@@ -8,10 +8,12 @@ from django.urls import reverse
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Component, Locomotive, LocomotiveModel, Subgroup, Team
-from maintenance.imports import matching
-from maintenance.imports.checking import check_table, read_records
-from maintenance.imports.rows import Choices
-from maintenance.imports.services import Decisions, accept, import_columns, import_file
+from maintenance.imports.choices import Choices, Decisions
+from maintenance.imports.ledger import coding
+from maintenance.imports.ledger.holding import records_of
+from maintenance.imports.ledger.kind import Ledger
+from maintenance.imports.services import accept, check, import_columns, import_file
+from maintenance.imports.source import read_source
 from maintenance.imports.undo import undo_batch
 from maintenance.records.models import VALUE_FIELDS, Content, Record
 from maintenance.records.services import correct_record, void_record
@@ -26,7 +28,7 @@ B = "2026-09-02,L2,Fan,Engine,Top,belt,no,"
 def load(request, monkeypatch, depot, write):
     """Small and large files look up their stored records in different ways."""
     if request.param == "range scanned":
-        monkeypatch.setattr(matching, "LISTED_IN_QUERY", 0)
+        monkeypatch.setattr(coding, "LISTED_IN_QUERY", 0)
 
     def run(*rows, header=HEADER, into=depot, **decisions):
         return import_file(
@@ -125,33 +127,34 @@ def test_a_changed_team_takes_the_subgroup_along(load):
     assert (str(subgroup.team), str(subgroup)) == ("Bogie", "Top")
 
 
-def check_of(depot, path):
-    return check_table(depot, read_records(depot, path.read_bytes(), Choices()), Choices())
+def ledger_of(depot, path):
+    return Ledger(read_source(depot, Ledger, path.read_bytes(), "late.csv", Choices()))
 
 
 def test_rows_stored_after_the_check_are_not_stored_again(load, depot, write):
-    check = check_of(depot, write(HEADER, A, B))
+    ledger = ledger_of(depot, write(HEADER, A, B))
     load(A)
-    assert accept(Access.of_command(check.depot), check, "late.csv", Decisions()).added == 1
+    assert accept(Access.of_command(depot), ledger, Decisions())[0].added == 1
 
 
 def test_changes_that_were_not_previewed_are_not_applied(load, depot, write):
-    check = check_of(depot, write(HEADER, A + "T1"))
+    ledger = ledger_of(depot, write(HEADER, A + "T1"))
+    shown = check(Access.of_command(depot), ledger, Decisions())
     load(A.replace("seal", "rotor") + "T1")
-    decisions = Decisions(changes="update", previewed=check.matches.fingerprint())
+    decisions = Decisions(changes="update", previewed=shown.fingerprint)
     with pytest.raises(Refusal, match="Check the file again"):
-        accept(Access.of_command(check.depot), check, "late.csv", decisions)
+        accept(Access.of_command(depot), ledger, decisions)
 
 
 def test_undo_removes_the_batch_and_the_names_only_it_used(load, depot):
     load(A)
     batch = load(A, B, B.replace("L2", "L3"))
-    correct_record(Access.of_command(depot), batch.records().first(), {"fault": True})
+    correct_record(Access.of_command(depot), records_of(batch).first(), {"fault": True})
     make_record(depot, locomotive="L1", component="Fan", content="typed")
     Locomotive.objects.filter(name="L3").update(model=LocomotiveModel.objects.obtain(depot, "DF4"))
     revision = depot.revision
 
-    undo_batch(Access.of_command(depot), batch)
+    undo_batch(Access.of_command(depot), batch, chosen=None)
 
     assert contents() == sorted(map(str, Content.objects.all())) == ["seal", "typed"]
     assert list(map(str, Locomotive.objects.all())) == ["L1", "L3"]
@@ -189,7 +192,8 @@ def test_an_export_imports_again_with_nothing_changed(
     texts = ["=1+1", "+1", "-x", "@a", "'=b", "'c", '="7"', 'a,"b";c', "0123", "合计", "1e5", "😀"]
     for text in [*texts, "1234567890123456789"]:
         names = dict.fromkeys(["locomotive", "team", "subgroup", "content", "ticket"], text)
-        make_record(paper, **names, level="C1", form="28", hours=1.125)
+        more = {"symptom": text, "cause": text, "worker": text, "work_class": "failure", "cost": -2}
+        make_record(paper, **names, level="C1", form="28", hours=1.125, **more)
     url = reverse("records:list", args=[paper.pk])
     path = write(client_of(staff, language).get(url, {"export": file_format}).getvalue())
 

@@ -146,11 +146,16 @@ class Visitor:
 
     def upload(self, depot_id, file):
         with Path(file).open("rb") as content:
-            return self.post(f"/d/{depot_id}/imports/", files={"file": content})
+            return self.post(
+                f"/d/{depot_id}/imports/", {"kind": "records"}, files={"file": content}
+            )
 
     def accept(self, preview):
         """Accept an import as its preview proposes."""
         chosen = re.findall(
-            r'<select name="(\w+)"(?:(?!</select>).)*?value="([^"]*)" selected', preview.text, re.S
+            r'<select name="([\w-]+)"(?:(?!</select>).)*?value="([^"]*)" selected',
+            preview.text,
+            re.S,
         )
+        chosen += re.findall(r'name="(word-\d+)" value="(\w+)"[^>]* checked', preview.text)
         return self.post(preview.request.path_url, dict(chosen, accept=""))

@@ -49,6 +49,12 @@ def test_every_value_survives_a_restore_and_a_backup(stored, run_json, tmp_path)
         rows = after["planning_shortteam"]
         moved = [teams[row["team_id"]] for row in rows if row["shortfall_id"] == old["id"]]
         assert moved == old.pop("teams", moved)
+    for old, new in zip(before["imports_batch"], after["imports_batch"], strict=True):
+        versions = [
+            row["id"] for row in after["records_recordversion"] if row["batch"] == old["id"]
+        ]
+        assert versions == old.pop("version_ids", versions)
+        assert old.pop("layout")["mapping"] == new["layout"]["mapping"]
     for table in before.keys() - DERIVED:
         assert len(after[table]) == len(before[table]), table
         for old, new in zip(before[table], after[table], strict=True):

@@ -23,7 +23,7 @@ RANGE = {"from": JANUARY, "to": FEBRUARY}
 
 def read(depot, name, *readings):
     locomotive = Locomotive.objects.obtain(depot, name)
-    store_readings(None, [(locomotive.pk, date, km) for date, km in readings])
+    store_readings(None, [(locomotive.pk, date, km, None) for date, km in readings])
     return locomotive
 
 

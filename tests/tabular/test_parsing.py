@@ -11,7 +11,6 @@ from maintenance.tabular import (
     DateOrderNeeded,
     DecimalMarkNeeded,
     parse_dates,
-    parse_faults,
     parse_names,
     parse_numbers,
     read_table,
@@ -104,21 +103,6 @@ def test_the_rest_of_the_file_settles_a_doubtful_mark():
 def test_typed_commas_do_not_change_a_workbooks_number_cells():
     parsed = parse_numbers(column("1.234", "1,5", "2,5", from_text_file=False))
     assert (parsed.values[0], parsed.bad.tolist()) == (1.234, [False, True, True])
-
-
-def test_fault_words():
-    parsed = parse_faults(
-        column("有故障", "無故障", "YES", "ｆａｌｓｅ", "1", "正常", "待查", "-1")
-    )
-    assert parsed.values[:6].tolist() == [True, False] * 3
-    assert parsed.bad.tolist() == [False] * 6 + [True] * 2
-    assert "待查" in parsed.cause(6)
-
-
-def test_with_fault_values_any_other_word_is_no_fault():
-    parsed = parse_faults(column("Repair", "yes", ""), ["REPAIR"])
-    assert parsed.values.tolist() == [True, False, False]
-    assert parsed.bad.tolist() == [False, False, True]
 
 
 def test_names_keep_their_first_spelling():

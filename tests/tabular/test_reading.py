@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from depots.errors import Refusal
-from maintenance.tabular import guess_columns, header_unit, limits, read_table
+from maintenance.imports.choices import encoding_name
+from maintenance.tabular import Question, guess_columns, header_unit, limits, read_table
 
 from .files import EXAMPLES, ods, saved, xls, xlsx
 
@@ -36,14 +37,19 @@ def test_text_files_read_alike(delimiter, encoding, line_end):
     ],
 )
 @pytest.mark.parametrize(("before", "after"), [(0, 0), (9000, 0), (5, 200)])
-def test_one_word_beyond_ascii_is_read_right_wherever_it_is(word, encoding, before, after):
+def test_one_word_beyond_ascii_is_read_right_or_asked_about(word, encoding, before, after):
     plain = "2026-09-01,Replace the pump\n"
     text = "date,part\n" + plain * before + f'2026-09-02,"{word}"\n' + plain * after
-    assert read_table(text.encode(encoding)).column("part").texts()[before] == word
+    try:
+        table = read_table(text.encode(encoding))
+    except Question as question:
+        assert encoding != "utf-8" and word in question.answers[encoding_name(encoding)]
+        table = read_table(text.encode(encoding), encoding=encoding_name(encoding))
+    assert table.column("part").texts()[before] == word
 
 
 def test_a_chosen_encoding_that_does_not_fit_is_refused():
-    with pytest.raises(Refusal, match="not valid UTF-8"):
+    with pytest.raises(Refusal, match="encoding is unclear"):
         read_table(EXAMPLES / "ledger-gbk.csv", encoding="utf_8")
 
 
@@ -155,12 +161,12 @@ def test_headers_are_guessed_through_width_script_and_units():
     [
         (b"", "empty"),
         (b" \n,,\n", "empty"),
-        (b'a,b\n1,2\n3,"open\n5,6\n', "Line 3: a quote is not closed"),
+        (b'a,b\n1,2\n3,"open\n5,6\n', "Line 3: A quote is not closed"),
         (b"a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Line 3: The row has more cells"),
         (b"a,b\n1," + b"x " * 20_000, "Line 2: a cell has more than 32,767"),
         (b"a,b\n1," + b"x " * 200_000, "Line 2: a cell has more than 32,767"),
         (b"a," * 3000, "more than 2,000 columns"),
-        (b"<html><table><tr><td>1", "web page"),
+        (b"<html><p>1", "web page"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (bytes(range(256)) * 20, "not a workbook"),

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Named
+from depots.models import Depot, Locomotive, Named
 from depots.names import CONTENT_LENGTH, NAME_LENGTH, clean_name
+from depots.roster import find_locomotive
 from depots.toolkit.dates import within_reason
 from maintenance.api.models import REQUEST_ID_LENGTH
 
@@ -25,6 +26,7 @@ _NO_NUL = r"^[^\x00]*$"
 
 Name = Annotated[str, Field(max_length=NAME_LENGTH, pattern=_NO_NUL)]
 Text = Annotated[str, Field(max_length=CONTENT_LENGTH, pattern=_NO_NUL)]
+ClassName = Literal["", "running", "unplanned", "failure", "scheduled"]
 Day = Annotated[dt.date, AfterValidator(within_reason)]
 Whole = Annotated[int, Field(ge=0, le=2**31 - 1)]
 RequestId = Annotated[
@@ -81,7 +83,11 @@ def known(model: type[N], depot: Depot, text: str | None, **scope: Any) -> N | N
 
 
 def required(model: type[N], depot: Depot, text: str, **scope: Any) -> N:
-    found = model.objects.find(depot, text, **scope)
+    found: Any = (
+        find_locomotive(depot, text)
+        if model is Locomotive
+        else model.objects.find(depot, text, **scope)
+    )
     if found is None:
         kind = model._meta.verbose_name
         raise Refusal(_("%(kind)s “%(name)s” is not known.") % {"kind": kind, "name": text})

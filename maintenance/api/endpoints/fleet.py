@@ -20,6 +20,7 @@ from maintenance.api.endpoints.common import (
     required,
 )
 from maintenance.planning.fleet import logbook
+from maintenance.planning.fleet.lines import Entry
 from maintenance.planning.fleet.status import due_items
 
 router = Router(tags=["Fleet"])
@@ -38,7 +39,8 @@ class LocomotiveOut(Schema):
 class ReadingIn(Body):
     locomotive: Name
     date: dt.date
-    km: Whole = Field(description="As the meter shows.")
+    km: Whole = Field(description="As the meter shows, or with `run` those run on that day.")
+    run: bool = Field(False, description="Km run add to the latest km known before their day.")
 
 
 class NewReadings(Body):
@@ -48,6 +50,7 @@ class NewReadings(Body):
 class ReadingOut(Schema):
     date: dt.date
     km: int
+    run_km: int | None
 
 
 class Tally(Schema):
@@ -92,7 +95,7 @@ def save_readings(request: ApiRequest, body: NewReadings) -> dict[str, int]:
     access = request.auth
     locomotive = cache(partial(required, Locomotive, access.depot))
     entries = [
-        logbook.Entry(place, locomotive(each.locomotive).pk, each.date, each.km)
+        Entry(place, locomotive(each.locomotive).pk, each.date, each.km, is_run=each.run)
         for place, each in enumerate(body.readings, start=1)
     ]
     try:

@@ -1,4 +1,5 @@
 import datetime as dt
+from decimal import Decimal
 from functools import cache
 from typing import Any, Literal
 
@@ -9,11 +10,13 @@ from ninja import Field, Query, Router, Schema
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Locomotive, Subgroup
-from depots.names import clean_name
+from depots.names import clean_name, name_key
+from depots.roster import find_locomotive
 from maintenance.api.endpoints.common import (
     MOST_ROWS,
     ApiRequest,
     Body,
+    ClassName,
     Name,
     Page,
     Paging,
@@ -29,10 +32,12 @@ from maintenance.api.endpoints.selection import Selection
 from maintenance.api.models import Receipt
 from maintenance.api.tokens import digest
 from maintenance.records import services
-from maintenance.records.models import Content, Record
+from maintenance.records.models import CLASSES_AS_LEVELS, MAX_COST, TEXT_FIELDS, Content, Record
 from maintenance.records.selection import DIMENSIONS, in_date_order, records_by_id, select
 
-router = Router(tags=["Records"])
+router = Router(tags=["Records"], by_alias=True)
+# A program that does not know these must not wipe them with a correction.
+KEPT_UNLESS_GIVEN = {"symptom", "cause", "work_class", "worker", "cost"}
 
 
 class RecordIn(Body):
@@ -47,6 +52,11 @@ class RecordIn(Body):
     form: Literal["", "6", "28"] = ""
     level: Name | None = None
     hours: float | None = None
+    symptom: Text | None = None
+    cause: Text | None = None
+    work_class: ClassName = Field("", alias="class")
+    worker: Name = ""
+    cost: float | None = Field(None, ge=-MAX_COST, le=MAX_COST)
 
 
 class NewRecords(Body):
@@ -82,6 +92,11 @@ class RecordOut(Schema):
     form: str
     level: str | None = name_of("level")
     hours: float | None
+    symptom: str | None = name_of("symptom")
+    cause: str | None = name_of("cause")
+    work_class: str = Field(serialization_alias="class")
+    worker: str
+    cost: float | None
     voided_at: dt.datetime | None
 
 
@@ -139,15 +154,22 @@ def _values(access: Access, rows: list[RecordIn]) -> list[dict[str, Any]]:
     @cache
     def named(model: Any, text: str | None, **scope: Any) -> Any:
         if access.is_dispatcher or model is Content:
-            return model.objects.obtain(access.depot, text or "", **scope)
+            found = model is Locomotive and find_locomotive(access.depot, text or "")
+            return found or model.objects.obtain(access.depot, text or "", **scope)
         return known(model, access.depot, text, **scope)
 
     resolved = []
     for row in rows:
         values = row.model_dump()
-        for key in ("locomotive", "component", "team", "content", "level"):
-            values[key] = named(DIMENSIONS[key], values[key])
+        omitted = KEPT_UNLESS_GIVEN - row.model_fields_set
+        if work_class := CLASSES_AS_LEVELS.get(name_key(row.level or "")):
+            values |= {"level": None, "work_class": row.work_class or work_class}
+            omitted -= {"work_class"}
+        for key in ("locomotive", "component", "team", "level", *TEXT_FIELDS):
+            values[key] = named(DIMENSIONS.get(key, Content), values[key])
+        values["cost"] = None if row.cost is None else Decimal(f"{row.cost:.2f}")
         values["subgroup"] = named(Subgroup, row.subgroup, team=values["team"])
         values["locomotive"] = values["locomotive"] or required(Locomotive, access.depot, "")
-        resolved.append(values | {"ticket": clean_name(row.ticket)})
+        values |= {"ticket": clean_name(row.ticket), "worker": clean_name(row.worker)}
+        resolved.append({key: value for key, value in values.items() if key not in omitted})
     return resolved

@@ -14,23 +14,24 @@ from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Role
 from depots.toolkit.jobs import Progress, start_job
 from maintenance.diagnosis import services
-from maintenance.diagnosis.forms import FileForm, TrainingForm
+from maintenance.diagnosis.forms import TrainingForm
 from maintenance.diagnosis.models import SavedModel
-from maintenance.imports.uploads import find_upload, store_upload
+from maintenance.imports.forms import FileForm
+from maintenance.imports.uploads import find_upload
+from maintenance.imports.views import start_import
 
 
 @depot_view(Role.DISPATCHER)
 def new(request: DepotRequest, depot: Depot) -> HttpResponse:
     form = FileForm(request.POST or None, request.FILES or None)
-    if "records" in request.POST:
-        upload = services.start_from_records(request.access)
-    elif form.is_valid():
-        upload = store_upload(request.access, form.cleaned_data["file"], services.PURPOSE)
-    else:
+    if "records" not in request.POST:
+        if form.is_valid():
+            return start_import(request, form.cleaned_data["file"], services.TRAINING)
         return render(request, "diagnosis/new.html", {"title": _("Train a model"), "form": form})
+    upload = services.start_from_records(request.access)
 
     def work(progress: Progress) -> str:
-        services.survey_upload(upload, progress)
+        services.survey_upload(upload, services.table_of(upload), progress)
         return reverse("diagnosis:columns", args=[depot.pk, upload.pk])
 
     return start_job(request, _("Reading the table"), work, request.path)
@@ -38,20 +39,20 @@ def new(request: DepotRequest, depot: Depot) -> HttpResponse:
 
 @depot_view(Role.DISPATCHER)
 def columns(request: DepotRequest, depot: Depot, upload_id: UUID) -> HttpResponse:
-    upload = find_upload(request, upload_id, services.PURPOSE)
+    upload = find_upload(request, upload_id)
     if "guesses" not in upload.state:
         raise Http404
     form = TrainingForm(
         request.POST or None,
         depot=depot,
         guesses=services.guesses_of(upload),
-        initial={"name": PurePath(upload.name).stem, **upload.state.get("choices", {})},
+        initial={"name": PurePath(upload.name).stem, **upload.state.get("settings", {})},
     )
     if not form.is_valid():
         context = {"title": _("Confirm the columns"), "form": form, "upload": upload}
         return render(request, "diagnosis/columns.html", context)
     # Whoever comes back, after a refusal or to try other settings, finds the form as they left it.
-    upload.state["choices"] = {name: form[name].data for name in form.fields}
+    upload.state["settings"] = {name: form[name].data for name in form.fields}
     upload.save(update_fields=["state"])
 
     def work(progress: Progress) -> str:

@@ -3,19 +3,19 @@
 from django.db.models import Case, Count, Q, When
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.utils.translation import gettext as _
 
 from depots.access import DepotRequest, depot_view
 from depots.models import Depot, Locomotive, Role
-from depots.toolkit.jobs import Progress, start_job
 from depots.toolkit.listing import render_lists
-from maintenance.diagnosis import services, wording
+from maintenance.diagnosis import wording
 from maintenance.diagnosis.cases import answer_case
-from maintenance.diagnosis.forms import CaseForm, FileForm
+from maintenance.diagnosis.forms import CaseForm
 from maintenance.diagnosis.models import Finding, Run
 from maintenance.diagnosis.tables import FindingTable, RunTable
 from maintenance.diagnosis.views.reading import class_shares, model_context
 from maintenance.diagnosis.work_orders import order_url
+from maintenance.imports.forms import FileForm
+from maintenance.imports.views import start_import
 
 
 @depot_view(Role.STAFF)
@@ -51,13 +51,7 @@ def files(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     model = context["model"]
     form = FileForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        name, data = form.cleaned_data["file"].name, form.cleaned_data["file"].read()
-
-        def work(progress: Progress) -> str:
-            done = services.diagnose_file(request.access, model, name, data, progress)
-            return done.get_absolute_url()
-
-        return start_job(request, _("Applying the rules"), work, request.path)
+        return start_import(request, form.cleaned_data["file"], "cases", model.pk)
     needed = wording.listed(scale.name for scale in model.classifier.needed_scales())
     table = RunTable(model.runs.select_related("created_by"))
     context |= {"form": form, "needed": needed}

@@ -134,7 +134,10 @@ def km_field(label: Any, **kwargs: Any) -> forms.IntegerField:
 
 class ReadingForm(DepotForm):
     date = DayField(label=_("Date"))
-    km = km_field(_("Meter km"))
+    km = km_field(_("Km"))
+    is_run = forms.BooleanField(
+        label=_("These are the km run on that day, and not the meter's total"), required=False
+    )
 
 
 class RepairForm(DepotForm):

@@ -1,38 +1,27 @@
-"""Writes to a locomotive's dated km: readings, completed repairs and meter replacements.
-
-All three are points on one line, so each is checked against the others.
-"""
+"""Writes to a locomotive's dated km: readings, completed repairs and meter replacements."""
 
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from django.db.models import ProtectedError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots import mileage
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Depot, Level, Locomotive, MeterChange, Reading, Role, User
+from depots.models import Level, Locomotive, MeterChange, Reading, Role, User
+from depots.references import references
 from depots.toolkit.dates import EARLIEST_DATE
-from depots.toolkit.jobs import Progress, no_progress
+from maintenance.imports.bulk import chunks
+from maintenance.planning.fleet.lines import Entry, Line, Mark, faults_in_themselves, load_lines
 from maintenance.planning.fleet.models import CompletedRepair, DueSettings
 
-LOCOMOTIVES_AT_A_TIME = 200
+LOCOMOTIVES_AT_A_TIME = 100
 AUDITED_CORRECTIONS = 1000
-
-
-class Entry(NamedTuple):
-    """A reading, or with `level` a completed repair. `place` is its row, for error messages."""
-
-    place: int
-    locomotive: int
-    day: dt.date
-    km: int | None
-    level: int | None = None
 
 
 class Tally(NamedTuple):
@@ -53,88 +42,74 @@ class RowsRefused(Refusal):
         self.problems = problems
 
 
-Mark = tuple[dt.date, int | None]  # a day and a repair's level, which for a reading is None
-Line = dict[Mark, int | None]  # one locomotive's meter km
+class Written(NamedTuple):
+    """What became of one locomotive's entries."""
+
+    locomotive: int
+    entries: Sequence[Entry]
+    problems: dict[int, str]  # by place; those entries were left out
+    before: Line
+    after: Line
+
+    def outcomes(self) -> Iterator[tuple[Entry, Any, Any]]:
+        """Each entry that was taken, with its value before and after. A repeat changes nothing."""
+        seen: set[Mark] = set()
+        for entry in self.entries:
+            if entry.place not in self.problems:
+                new = self.after.value(mark := entry.mark)
+                yield entry, new if mark in seen else self.before.value(mark), new
+                seen.add(mark)
 
 
-@dataclass
-class _Changes:
-    added: list[Entry] = field(default_factory=list)
-    corrected: list[tuple[Entry, int | None]] = field(default_factory=list)  # with the old km
-    following: list[Entry] = field(default_factory=list)
-
-    def apply(self, line: Line, entries: Iterable[Entry]) -> dict[Any, int]:
-        """Put `entries` on `line`. Returns the place that each new or changed km came from."""
-        places, repairs = {}, [key for key in line if key[1] is not None]
-        for entry in entries:
-            key = entry.day, entry.level
-            if key not in line:
-                self.added.append(entry)
-            elif entry.km is None or entry.km == (was := line[key]):
-                continue
-            else:
-                self.corrected.append((entry, was))
-                for day, level in _copies(line, repairs, key):
-                    self.following.append(entry._replace(day=day, level=level))
-                    line[day, level], places[day, level] = entry.km, entry.place
-            line[key], places[key] = entry.km, entry.place
-        return places
-
-
-def _copies(line: Line, repairs: list[Mark], original: Mark) -> list[Mark]:
-    """The entries that repeat the km of `original`, and so are corrected with it.
-
-    They are that day's and, for a reading, those of the repairs up to the next reading: a work
-    order takes its km from the reading on arrival, which may be days before its acceptance.
-    """
-    (day, level), km = original, line[original]
-    equal = [key for key in [(day, None), *repairs] if km is not None and line.get(key) == km]
-    last = day
-    if level is None and any(other > day for other, _level in equal):
-        later = (other for other, its_level in line if its_level is None and other > day)
-        last = min(later, default=dt.date.max) - dt.timedelta(1)
-    return [key for key in equal if key != original and day <= key[0] <= last]
+def write_entries(
+    access: Access, groups: Iterable[Sequence[Entry]], *, is_trial: bool = False
+) -> Iterator[Written]:
+    """Store the entries that fit, given in one group for each locomotive. Hold the write lock."""
+    depot = access.depot
+    meters, limit = mileage.odometers(depot), DueSettings.of(depot).max_daily_km
+    today = depot.today()
+    for part in chunks(groups, LOCOMOTIVES_AT_A_TIME):
+        batch = {own[0].locomotive: own for own in part}
+        with_runs = [key for key, own in batch.items() if any(each.is_run for each in own)]
+        lines = load_lines(
+            {key: _span(own, today) for key, own in batch.items()}, meters, with_runs
+        )
+        written = []
+        for key, own in batch.items():
+            problems = dict(_held_by_orders(own))
+            after, unfit = lines[key].changed_by(
+                [e for e in own if e.place not in problems], today, limit
+            )
+            written.append(Written(key, own, problems | unfit, lines[key], after))
+        if not is_trial:
+            _store(access.user, {each.locomotive: (each.before, each.after) for each in written})
+        yield from written
 
 
-def save_entries(
-    access: Access, entries: Iterable[Entry], progress: Progress = no_progress
-) -> Tally:
+def save_entries(access: Access, entries: Iterable[Entry]) -> Tally:
     """Save all or none. An entry replaces the one of the same locomotive, day and level."""
     by_locomotive = defaultdict(list)
     for entry in entries:
         by_locomotive[entry.locomotive].append(entry)
-    depot = access.depot
-    keys, today = sorted(by_locomotive), depot.today()
-    total = sum(map(len, by_locomotive.values()))
     problems: dict[int, str] = {}
-    added, corrected = 0, []
+    added, total, corrected = 0, 0, []
     with access.writing(Role.STAFF):
-        meters, limit = mileage.odometers(depot), DueSettings.of(depot).max_daily_km
-        for start in range(0, len(keys), LOCOMOTIVES_AT_A_TIME):
-            progress(start / len(keys), _("Checking and saving"))
-            batch = {}
-            for key in keys[start : start + LOCOMOTIVES_AT_A_TIME]:
-                if faults := dict(_faults_in_themselves(by_locomotive[key], today)):
-                    problems.update(faults)
-                else:
-                    batch[key] = by_locomotive[key]
-            lines = _lines({key: _span(own) for key, own in batch.items()})
-            changes = _Changes()
-            for key, own in batch.items():
-                places = changes.apply(lines[key], own)
-                problems.update(mileage.conflicts(_points(lines[key], meters[key], places), limit))
-            if not problems:
-                replaced = [entry for entry, _was in changes.corrected]
-                _store(access.user, [*changes.added, *changes.following, *replaced])
-            added += len(changes.added)
-            corrected += changes.corrected
+        for written in write_entries(access, by_locomotive.values()):
+            problems |= written.problems
+            for entry, old, new in written.outcomes():
+                added, total = added + (old is None), total + 1
+                if old and new and old != new:
+                    corrected.append((entry, old[0] if old[1] is None else f"+{old[1]}"))
         _refuse_any(problems)
         _audit_corrections(access, corrected)
     return Tally(added, len(corrected), total - added - len(corrected))
 
 
-def record_reading(access: Access, locomotive: Locomotive, day: dt.date, km: int) -> None:
-    save_entries(access, [Entry(0, locomotive.pk, day, km)])
+def record_reading(
+    access: Access, locomotive: Locomotive, day: dt.date, km: int, *, is_run: bool = False
+) -> None:
+    with access.writing(Role.STAFF, locomotive):
+        save_entries(access, [Entry(0, locomotive.pk, day, km, is_run=is_run)])
 
 
 def record_repair(
@@ -183,14 +158,14 @@ def replace_meter(
     depot = access.depot
     with access.writing(Role.STAFF, locomotive):
         for km in (old_km, new_km):
-            _refuse_any(dict(_faults_in_themselves([Entry(0, 0, day, km)], depot.today())))
+            _refuse_any(dict(faults_in_themselves([Entry(0, 0, day, km)], depot.today())))
         if correcting:
             MeterChange.objects.filter(pk=correcting.pk).delete()
         change, _created = MeterChange.objects.update_or_create(
             locomotive=locomotive, date=day, defaults={"old_km": old_km, "new_km": new_km}
         )
         for affected in {day, correcting.date if correcting else day}:
-            _check_meter_day(depot, locomotive, affected)
+            _check_meter_day(access, locomotive, affected)
         access.audit(gettext_noop("Recorded a meter replacement"), change)
 
 
@@ -198,27 +173,33 @@ def remove_entry(access: Access, entry: Reading | CompletedRepair | MeterChange)
     role = Role.DISPATCHER if isinstance(entry, CompletedRepair) else Role.STAFF
     with access.writing(role, entry.locomotive):
         access.audit(gettext_noop("Removed a mileage or repair entry"), entry)
-        try:
+        if not isinstance(entry, MeterChange):
+            level = getattr(entry, "level_id", None)
+            save_entries(
+                access, [Entry(0, entry.locomotive_id, entry.date, None, level, removes=True)]
+            )
+        else:
             entry.delete()
-        except ProtectedError:
-            raise Refusal(_("This repair was accepted on a work order, so it stays.")) from None
-        if isinstance(entry, MeterChange):
             try:
-                _check_meter_day(access.depot, entry.locomotive, entry.date)
+                _check_meter_day(access, entry.locomotive, entry.date)
             except RowsRefused:
                 raise Refusal(
                     _("Later km were read from the new meter, so this replacement stays.")
                 ) from None
 
 
-def _check_meter_day(depot: Depot, locomotive: Locomotive, day: dt.date) -> None:
+def _check_meter_day(access: Access, locomotive: Locomotive, day: dt.date) -> None:
     """Refuse unless the km still run forward across `day`, with the replacements now stored."""
-    line = _lines({locomotive.pk: (day, day)})[locomotive.pk]
-    points = _points(line, mileage.odometers(depot)[locomotive.pk], {})
+    key, limit = locomotive.pk, DueSettings.of(access.depot).max_daily_km
+    stored = load_lines({key: (day, day)}, mileage.odometers(access.depot))[key]
+    line = replace(stored, km=dict(stored.km))
+    _refuse_any(dict(line.follow_runs({}, limit)))
+    points = line.points({})
     first = max((point.day for point in points if point.day < day), default=day)
     last = min((point.day for point in points if point.day > day), default=day)
     near = [point._replace(source=0) for point in points if first <= point.day <= last]
-    _refuse_any(dict(mileage.conflicts(near, DueSettings.of(depot).max_daily_km)))
+    _refuse_any(dict(mileage.conflicts(near, limit)))
+    _store(access.user, {key: (stored, line)})
 
 
 def _refuse_any(problems: dict[int, str]) -> None:
@@ -226,62 +207,53 @@ def _refuse_any(problems: dict[int, str]) -> None:
         raise RowsRefused(dict(sorted(problems.items())))
 
 
-def _faults_in_themselves(entries: Sequence[Entry], today: dt.date) -> Iterator[tuple[int, str]]:
-    seen: dict[tuple[Any, ...], int] = {}
-    for place, locomotive, day, km, level in entries:
-        if day > today:
-            yield place, _("%s is in the future.") % day
-        elif day < EARLIEST_DATE:
-            yield place, _("%s is too long ago. Check the year.") % day
-        elif km is None:
-            if level is None:
-                yield place, _("The km are missing.")
-        elif not 0 <= km <= mileage.MAX_KM:
-            yield place, _("Km must be between 0 and %s.") % f"{mileage.MAX_KM:,}"
-        elif (other := seen.setdefault((locomotive, day, level), km)) != km:
-            values = {"day": day, "km": f"{km:,}", "other": f"{other:,}"}
-            yield place, _("%(day)s is given twice, as %(other)s km and as %(km)s km.") % values
-
-
-def _lines(spans: dict[int, tuple[dt.date, dt.date]]) -> dict[int, Line]:
-    """Each locomotive's readings in and beside its span, and all its repairs."""
-    lines: dict[int, Line] = defaultdict(dict)
-    for locomotive, readings in mileage.readings_around(spans).items():
-        lines[locomotive] = {(day, None): km for day, km in readings.items()}
-    repairs = CompletedRepair.objects.filter(locomotive__in=spans)
-    for locomotive, day, level, km in repairs.values_list("locomotive", "date", "level", "km"):
-        lines[locomotive][day, level] = km
-    return lines
-
-
-def _span(entries: list[Entry]) -> tuple[dt.date, dt.date]:
+def _span(entries: Sequence[Entry], today: dt.date) -> tuple[dt.date, dt.date]:
     days = [entry.day for entry in entries]
-    return min(days), max(days)
+    return max(min(days), EARLIEST_DATE), min(max(days), today)
 
 
-def _points(line: Line, meter: mileage.Odometer, places: dict[Any, Any]) -> list[mileage.Point]:
-    return [
-        mileage.Point(key[0], meter.lifetime(key[0], km), km, places.get(key))
-        for key, km in line.items()
-        if km is not None
-    ] + [
-        mileage.Point(day, km, swap.old_km)
-        for (day, km), swap in zip(meter.points(), meter.swaps, strict=True)
-    ]
+def _held_by_orders(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
+    for entry in entries:
+        day, level = entry.replaces or (entry.mark if entry.removes else (entry.day, None))
+        if level and any(
+            model._base_manager.filter(**{f"{name}__in": _repair(entry.locomotive, day, level)})
+            for model, name in references(CompletedRepair)
+        ):
+            yield entry.place, _("This repair was accepted on a work order, so it stays.")
 
 
-def _store(user: User | None, entries: list[Entry]) -> None:
-    readings = {(each.locomotive, each.day): each.km or 0 for each in entries if each.level is None}
-    mileage.store_readings(user, ((*key, km) for key, km in readings.items()))
-    repairs = {
-        (locomotive, level, day): CompletedRepair(
-            locomotive_id=locomotive, level_id=level, date=day, km=km, entered_by=user
-        )
-        for _place, locomotive, day, km, level in entries
-        if level is not None
-    }
+def _repair(locomotive: int, day: dt.date, level: int) -> QuerySet[CompletedRepair]:
+    return CompletedRepair.objects.filter(locomotive=locomotive, date=day, level=level)
+
+
+def _store(user: User | None, lines: dict[int, tuple[Line, Line]]) -> None:
+    """Whatever differs between each locomotive's line before and after."""
+    readings: list[Any] = []
+    shifted: list[Any] = []  # km run that stay as they were, but add to another total
+    repairs = []
+    for key, (before, after) in lines.items():
+        gone = before.km.keys() - after.km.keys()
+        for days in chunks((day for day, level in gone if level is None), mileage.ROWS_PER_QUERY):
+            Reading.objects.filter(locomotive=key, date__in=days).delete()
+        for day, level in gone:
+            if level:
+                _repair(key, day, level).delete()
+        for (day, level), km in after.km.items():
+            run = None if level else after.runs.get(day)
+            is_same_run = level or run == before.runs.get(day)
+            if is_same_run and before.km.get((day, level), -1) == km:
+                continue
+            if level:
+                repair = {"locomotive_id": key, "level_id": level, "date": day, "km": km}
+                repairs.append(CompletedRepair(**repair, entered_by=user))
+            else:
+                (shifted if is_same_run and run is not None else readings).append(
+                    (key, day, km or 0, run)
+                )
+    mileage.store_readings(user, readings)
+    mileage.store_readings(user, shifted, keep_author=True)
     CompletedRepair.objects.bulk_create(
-        repairs.values(),
+        repairs,
         update_conflicts=True,
         unique_fields=["locomotive", "level", "date"],
         update_fields=["km", "entered_by"],
@@ -293,7 +265,8 @@ def _audit_corrections(access: Access, changed: list[tuple[Entry, Any]]) -> None
         return
     names = dict(Locomotive.objects.filter(depot=access.depot).values_list("pk", "name"))
     corrections = "; ".join(
-        f"{names[entry.locomotive]} {entry.day}: {'–' if was is None else was} → {entry.km}"
+        f"{names[entry.locomotive]} {entry.day}: "
+        f"{'–' if was is None else was} → {'+' * entry.is_run}{entry.km}"
         for entry, was in changed[:AUDITED_CORRECTIONS]
     )
     if len(changed) > AUDITED_CORRECTIONS:

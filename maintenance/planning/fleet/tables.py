@@ -18,6 +18,7 @@ class ReadingTable(Table):
 
     date = DayColumn(_("Date"))
     km = NumberColumn(verbose_name=_("Meter km"))
+    run_km = NumberColumn(verbose_name=_("Km run that day"))
     lifetime = tables.Column(
         verbose_name=_("Lifetime km"), accessor="km", orderable=False, attrs=NUMERIC
     )
@@ -48,6 +49,7 @@ class RepairTable(ReadingTable):
 
     class Meta:
         sequence = ("date", "level", "...")
+        exclude = ("run_km",)
 
 
 class RuleTable(Table):

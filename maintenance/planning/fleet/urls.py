@@ -1,6 +1,6 @@
 from django.urls import path
 
-from maintenance.planning.fleet.views import grid, imports, logbook, rules
+from maintenance.planning.fleet.views import grid, logbook, pasting, rules
 
 LOGBOOK = "mileage/<int:pk>/"
 
@@ -8,7 +8,7 @@ urlpatterns = [
     path("due/settings/", rules.due_settings, name="due_settings"),
     path("due/x-table/", rules.x_table, name="x_table"),
     path("mileage/", grid.mileage_grid, name="mileage"),
-    path("mileage/paste/", imports.paste, name="mileage_paste"),
+    path("mileage/paste/", pasting.paste, name="mileage_paste"),
     path(LOGBOOK, logbook.logbook, name="logbook"),
     path(f"{LOGBOOK}reading/", logbook.reading, name="reading"),
     path(f"{LOGBOOK}repair/", logbook.repair, name="past_repair"),
@@ -19,7 +19,4 @@ urlpatterns = [
     path("rules/<int:pk>/", rules.rule_detail, name="rule"),
     path("rules/<int:pk>/edit/", rules.edit_rule, name="rule_edit"),
     path("rules/<int:pk>/delete/", rules.remove_rule, name="rule_delete"),
-    path("fleet/import/", imports.choose_file, name="fleet_import"),
-    path("fleet/import/example/<str:table>/", imports.example, name="fleet_example"),
-    path("fleet/import/<uuid:upload_id>/", imports.check, name="fleet_check"),
 ]

@@ -1,10 +1,6 @@
 import datetime as dt
 
-from django.core.files.uploadedfile import SimpleUploadedFile
-
-from depots.access import access_to
 from depots.models import Role
-from maintenance.imports.uploads import store_upload
 from maintenance.planning.fleet.models import Rule
 from tests.planning.fleet.scene import Engine, load
 
@@ -20,12 +16,6 @@ def pages(depot, user):
     engine.swap(str(earlier + dt.timedelta(10)), 9000)
     engine.read(str(earlier + dt.timedelta(15)), 4000)
     rule = Rule.objects.get(model=engine.locomotive.model)
-    text = f"locomotive,date,km,{MARKUP}\n{MARKUP},{depot.today()},9000,{MARKUP}"
-    upload = store_upload(
-        access_to(depot.pk, user), SimpleUploadedFile("km.csv", text.encode()), "fleet"
-    )
-    upload.state = {"table": "mileage"}
-    upload.save()
     return [
         ("dashboard:locomotive", [engine.pk], Role.STAFF, "GET"),
         ("planning:due", [], Role.STAFF, "GET"),
@@ -43,7 +33,4 @@ def pages(depot, user):
         ("planning:rule_edit", [rule.pk], Role.ADMIN, "GET"),
         ("planning:rule_delete", [rule.pk], Role.ADMIN, "POST"),
         ("planning:rules_start", [], Role.ADMIN, "GET"),
-        ("planning:fleet_import", [], Role.STAFF, "GET"),
-        ("planning:fleet_example", ["rules"], Role.STAFF, "GET"),
-        ("planning:fleet_check", [upload.pk], Role.STAFF, "GET"),
     ]

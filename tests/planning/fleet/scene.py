@@ -1,29 +1,43 @@
 """The example fleet, and short ways to add to it."""
 
 import datetime as dt
+import secrets
+from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from depots.access import Access
 from depots.models import Level, Locomotive
+from maintenance.imports.choices import Choices, Decisions
+from maintenance.imports.kinds import KINDS
+from maintenance.imports.services import accept
+from maintenance.imports.source import read_source
 from maintenance.planning.fleet import logbook
-from maintenance.planning.fleet.importing import KINDS, Options, import_table
 from maintenance.planning.fleet.status import standing_of
-from maintenance.tabular import read_table
 
 EXAMPLES = settings.EXAMPLES_DIR / "fleet"
+TABLES = ("rules", "locomotives", "repairs", "mileage")
 AS_OF = dt.date(2026, 12, 1)
 day = dt.date.fromisoformat
 
 
-def load(depot, kind, source, **options):
-    source = source.encode() if isinstance(source, str) else source
-    table = read_table(source, known=KINDS[kind].synonyms)
-    return import_table(Access.of_command(depot), KINDS[kind], table, Options(**options))
+class Loaded(NamedTuple):
+    tally: tuple
+    notes: list
+    batch: Any
+
+
+def load(depot, kind, source, changes="", skip_bad_rows=False, **options):
+    data = source.encode() if isinstance(source, str) else source
+    data = data if isinstance(data, bytes) else data.read_bytes()
+    read = read_source(depot, KINDS[kind], data, secrets.token_hex(4), Choices(options=options))
+    decisions = Decisions(skip_bad_rows, changes)
+    batch, report = accept(Access.of_command(depot), read.kind(read), decisions)
+    return Loaded((batch.added, batch.updated, batch.already_stored), read.all_notes(report), batch)
 
 
 def load_examples(depot):
-    for kind in KINDS:
+    for kind in TABLES:
         load(depot, kind, EXAMPLES / f"{kind}.csv")
 
 

@@ -3,12 +3,11 @@ from django.core.management import CommandError
 
 from depots.errors import Refusal
 from depots.models import Depot, Level, Locomotive
-from maintenance.planning.fleet.importing import KINDS
 from maintenance.planning.fleet.models import Rule
-from tests.planning.fleet.scene import EXAMPLES, Engine, day, load
+from tests.planning.fleet.scene import EXAMPLES, TABLES, Engine, day, load
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", TABLES)
 def test_importing_again_changes_nothing(fleet, kind):
     assert load(fleet, kind, EXAMPLES / f"{kind}.csv").tally[:2] == (0, 0)
 
@@ -36,6 +35,7 @@ def test_units(engine, header, cell):
         engine.depot,
         "mileage",
         f'车号,日期,"{header}"\nhxd3-0101,2026年12月1日,"{cell}"'.encode("gbk"),
+        encoding="gb18030",
     )
     assert engine.readings()[-1] == 561_234
 
@@ -59,11 +59,11 @@ def test_a_changed_rule_keeps_what_the_file_does_not_mention(engine):
 
 def test_rows_without_km_and_unused_columns_are_reported(engine):
     text = "locomotive,km,driver\nHXD3-0101,561000,A\nHXD3-0102,,B"
-    outcome = load(engine.depot, "mileage", text, day=day("2026-12-01"))
+    outcome = load(engine.depot, "mileage", text, date="2026-12-01")
     assert outcome.tally == (1, 0, 0)
     assert outcome.notes == [
-        "Columns left out: driver.",
         "Rows left out because they have no km: 1.",
+        "These columns are not used: driver.",
     ]
 
 
@@ -75,15 +75,15 @@ MILEAGE = "locomotive,date,km\nHXD3-0101,2026-12-01,561000\n"
     ("kind", "text", "reason"),
     [
         ("rules", RULES + "M,b,2,,,", "Line 3: A rule needs a distance"),
-        ("rules", RULES + "M,b,2,-4,,", "Line 3: Km"),
-        ("rules", RULES + "M,b,2,1e30,,", "Line 3: Km"),
+        ("rules", RULES + "M,b,2,-4,,", "Line 3: Distance"),
+        ("rules", RULES + "M,b,2,1e30,,", "Line 3: Distance"),
         ("rules", RULES + "M,b,2,5000,0.1,", "Line 3.*ambiguous"),
         ("rules", RULES + "M,b,2,,,1.5", "Line 3.*whole number"),
         ("rules", RULES + "M,NEW,1,6000,,", r"Line 3.*contradicts.*Line 2"),
         ("locomotives", "locomotive,model,route\nA,M,steep", "Line 2.*steep"),
         ("repairs", "locomotive,level,date\nHXD3-0101,C4,2026-11-01", "no rule for “C4”"),
         ("repairs", "locomotive,level,date,km\nHXD3-0101,C1,2026-11-01,5", "goes backward"),
-        ("mileage", MILEAGE + "HXD3-0110,2026-12-01,5", r"Line 3 \(HXD3-0110\).*no such"),
+        ("mileage", MILEAGE + "HXD3-0110,2026-12-01,5", "Line 3: HXD3-0110.*no such"),
         ("mileage", MILEAGE + "HXD3-0101,2026-12-01,561001", "Line 3.*given twice"),
         ("mileage", MILEAGE + "HXD3-0102,2026-02-30,5", "Line 3.*date"),
         ("mileage", MILEAGE + "HXD3-0102,2026-12-01,many", "Line 3.*not a number"),
@@ -156,7 +156,7 @@ def test_a_rule_in_an_unclear_unit_is_refused(depot, header, cells, reason):
 
 def test_a_rosters_lines_and_states_are_no_grades(depot):
     outcome = load(depot, "locomotives", "车号,车型,状态,交路\n0123,DF4,运用,京沪线")
-    assert (outcome.tally.added, outcome.notes) == (1, ["Columns left out: 状态, 交路."])
+    assert (outcome.tally[0], outcome.notes) == (1, ["These columns are not used: 状态, 交路."])
 
 
 def test_rules_that_come_last_name_the_repairs_that_they_miss(depot):

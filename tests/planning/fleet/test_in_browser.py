@@ -24,7 +24,7 @@ def test_km_are_typed_and_pasted_into_the_grid(transactional_db, fleet, staff, p
 
     page.get_by_label("Unit").select_option("10000")
     page.get_by_label("ES44-7001").evaluate(PASTE, "HXD3-0104\t12.05\r\nHXD3-0103\t79.2\r\n")
-    page.get_by_role("button", name="Import these rows").click()
-    expect(page.get_by_text("Imported.")).to_be_visible()
+    page.get_by_role("button", name="Accept and import").click()
+    expect(page.get_by_text("The file is imported.")).to_be_visible()
     latest = [Engine(fleet, f"HXD3-010{number}").readings()[-1] for number in (1, 2, 3, 4)]
     assert latest == [561_000, 447_000, 792_000, 120_500]

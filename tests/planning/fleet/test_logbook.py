@@ -125,8 +125,8 @@ def test_a_replacement_must_fit_the_readings_on_both_sides(engine, date, old_km)
 
 
 def test_merged_locomotives_share_one_meter_history(engine):
-    load(engine.depot, "locomotives", "locomotive,model\n0101,HXD3")
-    alias = Engine(engine.depot, "0101")
+    load(engine.depot, "locomotives", "locomotive,model\nNo. 101,HXD3")
+    alias = Engine(engine.depot, "No. 101")
     alias.swap("2026-12-01", 560_500)
     alias.read("2026-12-01", 300)
     merge_names(Access.of_command(engine.depot), alias.locomotive, engine.locomotive)

@@ -13,6 +13,7 @@ from maintenance.planning.fleet.models import DueSettings, Rule
 from maintenance.planning.fleet.rulebook import EXAMPLES
 from maintenance.planning.orders.services import raise_order, schedule_repair
 from tests.factories import make_record
+from tests.imports.wizard import submit
 from tests.planning.fleet.scene import AS_OF, Engine, load
 
 
@@ -88,25 +89,50 @@ def test_another_depots_locomotive_cannot_be_reached(engine, other_depot, client
 def test_pasted_rows_are_checked_and_then_saved(engine, client_of, staff, text, unit):
     client = client_of(staff)
     pasted = {"text": text, "date": AS_OF, "unit": unit}
-    check = client.post(url(engine.depot, "mileage_paste"), pasted).url
-    assert "New: 1." in client.get(check).text
+    check = client.post(url(engine.depot, "mileage_paste"), pasted, follow=True)
+    assert check.context["check"]["added"] == 1
     assert engine.readings()[-1] == 560_000
-    client.post(check)
+    assert "The file is imported." in submit(check, accept=1).text
     assert engine.readings()[-1] == 561_000
-    assert "Imported." in client.get(check).text
+
+
+def test_what_is_accepted_is_stored_under_the_day_on_the_screen(engine, client_of, staff):
+    pasted = {"text": "HXD3-0101\t559000", "date": "2026-11-29"}
+    check = client_of(staff).post(url(engine.depot, "mileage_paste"), pasted, follow=True)
+    check = submit(check, accept=1, date="2026-11-28")
+    assert check.context["check"]["first_rows"][0]["cells"][1] == "2026-11-28"
+    assert len(engine.readings()) == 2
+    submit(check, accept=1)
+    assert engine.locomotive.readings.get(km=559_000).date == dt.date(2026, 11, 28)
 
 
 def test_only_an_admin_imports_rules_and_columns_can_be_chosen(fleet, client_of, dispatcher, admin):
     def upload(client):
         file = SimpleUploadedFile("r.csv", b"model,level,order,days\nM,A,1,30")
-        return client.post(url(fleet, "fleet_import"), {"table": "rules", "file": file})
+        return client.post(url(fleet, "imports:list"), {"kind": "rules", "file": file}, follow=True)
 
-    assert upload(client_of(dispatcher)).context["form"].has_error("table")
-    client = client_of(admin)
-    check = upload(client).url
-    assert "No column was recognised" in client.get(check).text
-    client.post(f"{check}?rank=order")
+    assert upload(client_of(dispatcher)).context["form"].has_error("kind")
+    check = upload(client_of(admin))
+    assert "No column was found for “Rank”" in check.text
+    done = submit(submit(check, **{"column-rank": "order"}), accept=1)
     assert Rule.objects.get(model__name="M").days == 30
+    undo = url(fleet, "imports:undo", done.context["batch"].pk)
+    assert client_of(dispatcher).post(undo).status_code == 403
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_the_locomotive_lists_own_export_imports_again(fleet, client_of, admin, language):
+    address = url(fleet, "depots:names", "locomotive")
+    response = client_of(admin, language).get(address, {"export": "xlsx"})
+    assert load(fleet, "locomotives", response.getvalue()).tally == (0, 0, 5)
+
+
+def test_the_grid_takes_km_run_and_then_offers_that(engine, client_of, staff):
+    client, address = client_of(staff), url(engine.depot, "mileage")
+    fleet = {f"km-{Engine(engine.depot, f'HXD3-010{n}').pk}": "400" for n in (1, 2, 3)}
+    client.post(address, {"date": AS_OF, "unit": 1, "km": "run", **fleet})
+    assert engine.readings()[-1] == 560_400
+    assert client.get(address).context["form"].initial["km"] == "run"
 
 
 def test_a_reading_is_corrected_and_removed_in_the_logbook(engine, client_of, staff):

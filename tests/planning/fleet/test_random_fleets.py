@@ -152,7 +152,7 @@ def test_any_order_and_format_gives_the_plain_answer(run_json, tmp_path, seed):
         style = draw.choice(["plain", "semicolons", "gbk", "xlsx"])
         path = tmp_path / f"{kind}.{'xlsx' if style == 'xlsx' else 'csv'}"
         save(draw.sample(fleet[kind], len(fleet[kind])), path, style)
-        run_json("import_fleet", kind, path)
+        run_json("import_fleet", kind, path, *["--encoding=gbk"] * (style == "gbk"))
 
     month_ends = [dt.date(2024, month, 1) - back * DAY for month in (3, 5, 6) for back in (0, 1)]
     for today in [*month_ends, *(FIRST + draw.randrange(600) * DAY for _ in range(6))]:

@@ -17,6 +17,8 @@ from maintenance.diagnosis.columns import ColumnKind, Why, survey
 from maintenance.diagnosis.models import SavedModel
 from maintenance.diagnosis.record_table import records_table, survey_records
 from maintenance.diagnosis.study import MOST_CLUSTERS, Plan, Study, run_study
+from maintenance.imports.choices import FILE_OPTIONS
+from maintenance.imports.command import add_options, with_hint
 from maintenance.mining.classifier import Classifier, Method
 from maintenance.mining.evaluation import Scheme
 from maintenance.mining.rules import RuleBook
@@ -64,15 +66,22 @@ class Command(DepotCommand):
                 help="overrides the guess",
             )
         add("--save", metavar="NAME", help="store the model in the depot")
+        add_options(parser, FILE_OPTIONS)
 
     def result(self, **options: Any) -> dict[str, Any]:
+        try:
+            return self._diagnose(options)
+        except Refusal as refusal:
+            raise with_hint(refusal) from None
+
+    def _diagnose(self, options: dict[str, Any]) -> dict[str, Any]:
         if sum(bool(options[source]) for source in ("file", "records", "model")) != 1:
             raise Refusal(_("Give exactly one of FILE, --records and --model."))
         depot = self.depot(options["depot"]) if options["save"] else None
         if depot and not depot.pk:
             raise Refusal(_("There is no depot to save the model in. Import records first."))
         study = self._saved(options) if options["model"] else self._learnt(options)
-        cases = _cases(study.classifier, options["classify"])
+        cases = _cases(study.classifier, options["classify"], _reading(options))
         if depot:
             source = Path(options["file"]).name if options["file"] else options["model"]
             source = source or _("Repair records")
@@ -109,7 +118,7 @@ class Command(DepotCommand):
             table = records_table(self.depot(options["depot"]))
             guesses, target = survey_records(table), options["target"] or table.headers[-1]
         elif target := options["target"]:
-            table = read_table(options["file"])
+            table = read_table(options["file"], **_reading(options))
             guesses = survey(table)
         else:
             raise Refusal(_("Name the class column with --target."))
@@ -130,10 +139,14 @@ class Command(DepotCommand):
         return "\n\n".join(filter(None, _paragraphs(result)))
 
 
-def _cases(classifier: Classifier, path: str | None) -> dict[str, list]:
+def _reading(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in FILE_OPTIONS if options[name]}
+
+
+def _cases(classifier: Classifier, path: str | None, reading: dict[str, Any]) -> dict[str, list]:
     if not path:
         return {"predictions": [], "cases": [], "case_notes": []}
-    table = read_cases(classifier, path)
+    table = read_cases(classifier, path, **reading)
     text = cache(wording.rule_text)
     cases = [
         {

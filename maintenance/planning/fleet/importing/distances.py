@@ -23,9 +23,17 @@ HEADER_UNITS = [
 MILES = re.compile(r"miles|\(mi\)|英里")
 KM = re.compile(r"km|kilomet|公里|千米")
 STATED_UNIT = re.compile(r"(?i)(?:单位|單位|units?)\s*[:：]\s*(\S*(?:公里|千米|英里|km|miles))")
+NO_DISTANCE = re.compile(
+    r"hours|hrs|小时|机时|[(/](h|时|min|minutes|分钟|days?|天|kwh|度|l|litres|liters|升|kg|t|吨|m|米)\)"
+)
 OWN_UNIT = re.compile(r"[(/](km|公里|千米)")
 # No meter or interval is this low across a whole table, but any figure in 万公里 is.
 LARGEST_IN_TEN_THOUSANDS = 1000
+
+
+def require_distance(header: str) -> None:
+    if NO_DISTANCE.search(header_key(header)):
+        raise Refusal(_("Column “%s” is not a distance: only km and miles can be read.") % header)
 
 
 def header_factor(header: str) -> float:
@@ -34,9 +42,9 @@ def header_factor(header: str) -> float:
     return scale * (KM_IN_A_MILE if MILES.search(key) else 1)
 
 
-def title_factor(titles: list[str], column: Column) -> float | None:
+def title_factor(title: str, column: Column) -> float | None:
     """A form often says 单位：万公里 once above the table, and not in the column's header."""
-    stated = next(filter(None, map(STATED_UNIT.search, titles)), None)
+    stated = STATED_UNIT.search(title)
     factor = header_factor(stated[1]) if stated else 1
     own_unit = header_factor(column.header) != 1 or OWN_UNIT.search(header_key(column.header))
     return None if factor == 1 or own_unit else factor
@@ -59,14 +67,16 @@ def parse_interval(column: Column) -> Parsed:
     return parsed
 
 
-def parse_km(column: Column, factor: float | None = None) -> Parsed:
+def parse_km(column: Column, factor: float | None = None, *, is_run: bool = False) -> Parsed:
     """Whole km as floats, NaN where empty. A cell's own unit goes before its column's."""
+    require_distance(column.header)
     unit = factor or header_factor(column.header)
     parsed = parse_numbers(column, units={name: km / unit for name, km in CELL_UNITS.items()})
     with np.errstate(over="ignore"):
         km = np.clip(parsed.values * unit, -1e15, 1e15)
     given = km[~np.isnan(km)]
-    if factor is None and unit == 1 and given.size and given.max() < LARGEST_IN_TEN_THOUSANDS:
+    is_small = given.size and given.max() < LARGEST_IN_TEN_THOUSANDS
+    if factor is None and unit == 1 and is_small and not is_run:
         _refuse_fractions(column.header, given)
     parsed.values = np.rint(km)
     return parsed

@@ -12,14 +12,17 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
+from depots.mileage import readings_within
 from depots.models import Depot, LocomotiveModel, Role
 from depots.toolkit.fields import DayField, DepotForm, NameField
 from depots.toolkit.listing import requested_format
 from depots.toolkit.spreadsheets import Sheet, download
 from maintenance.planning.fleet.importing.distances import parse_km
-from maintenance.planning.fleet.logbook import Entry, RowsRefused, save_entries
+from maintenance.planning.fleet.importing.mileage import KM_KINDS
+from maintenance.planning.fleet.lines import Entry
+from maintenance.planning.fleet.logbook import RowsRefused, save_entries
 from maintenance.planning.fleet.status import Standing, standings
-from maintenance.planning.fleet.views.imports import PasteForm
+from maintenance.planning.fleet.views.pasting import PasteForm
 from maintenance.tabular import Column
 
 UNITS = [(1, _("km")), (10_000, _("10,000 km"))]
@@ -40,6 +43,7 @@ class GridFilter(DepotForm):
 
 class DayForm(forms.Form):
     date = DayField(label=_("Read on"))
+    km = forms.ChoiceField(label=_("The km are"), choices=KM_KINDS, required=False)
     unit = forms.TypedChoiceField(label=_("Unit"), choices=UNITS, coerce=int)
 
 
@@ -50,7 +54,9 @@ def mileage_grid(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     fleet = filters.narrow(whole_fleet)
     if file_format := requested_format(request):
         return download(file_format, _sheet(fleet))
-    form = DayForm(request.POST or None, initial={"date": depot.today()})
+    form = DayForm(
+        request.POST or None, initial={"date": depot.today(), "km": _usual_km(whole_fleet)}
+    )
     # A row stays once it has been typed in, even if someone else's reading has made it fresh.
     texts = {
         each.locomotive.pk: text
@@ -60,7 +66,7 @@ def mileage_grid(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     problems: dict[int, str] = {}
     if form.is_valid():
         try:
-            _save(request, form.cleaned_data["date"], form.cleaned_data["unit"], texts)
+            _save(request, texts, **form.cleaned_data)
             return redirect(request.get_full_path())
         except RowsRefused as refusal:
             problems = refusal.problems
@@ -87,23 +93,28 @@ def mileage_grid(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     return render(request, "planning/fleet/grid.html", context)
 
 
-def _save(request: DepotRequest, day: dt.date, unit: int, texts: dict[int, str]) -> None:
-    if day > request.depot.today():
-        raise Refusal(gettext("%s is in the future.") % day)
+def _usual_km(fleet: list[Standing]) -> str:
+    """As most of the latest readings were given."""
+    days = {each.locomotive.pk: each.mileage.day for each in fleet if each.mileage}
+    runs = readings_within([(key, day, day) for key, day in days.items()], "run_km")
+    return "run" if 2 * len(runs) > len(days) else "total"
+
+
+def _save(request: DepotRequest, texts: dict[int, str], date: dt.date, km: str, unit: int) -> None:
+    if date > request.depot.today():
+        raise Refusal(gettext("%s is in the future.") % date)
     if not texts:
         raise Refusal(gettext("Type the km of at least one locomotive."))
-    column = Column(gettext("Meter km"))
-    column.append(list(texts.values()))
-    parsed = parse_km(column, unit)
+    parsed = parse_km(Column.of(gettext("Km"), list(texts.values())), unit)
     keys = list(texts)
     if parsed.bad.any():
         raise RowsRefused(
             {keys[row]: parsed.cause(row) for row in parsed.bad.nonzero()[0].tolist()}
         )
     entries = [
-        Entry(key, key, day, int(km))
-        for key, km in zip(keys, parsed.values, strict=True)
-        if not math.isnan(km)
+        Entry(key, key, date, int(figure), is_run=km == "run")
+        for key, figure in zip(keys, parsed.values, strict=True)
+        if not math.isnan(figure)
     ]
     messages.success(request, str(save_entries(request.access, entries)))
 

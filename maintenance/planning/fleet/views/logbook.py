@@ -56,8 +56,11 @@ def logbook(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
 def reading(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
     locomotive = _locomotive(depot, pk)
 
-    def save(entry: Any, date: dt.date, km: int) -> None:
-        writes.record_reading(request.access, locomotive, date, km)
+    def save(entry: Any, date: dt.date, km: int, is_run: bool) -> None:
+        with request.access.writing(Role.STAFF):
+            if entry and is_run and entry.run_km is None:
+                writes.remove_entry(request.access, entry)  # which km run would leave standing
+            writes.record_reading(request.access, locomotive, date, km, is_run=is_run)
 
     page = {"title": _("Mileage reading"), "fixed": ["date"]}
     return _edit(request, locomotive, locomotive.readings, ReadingForm, save, page)
@@ -114,6 +117,8 @@ def _edit(
             key = int(request.GET["entry"])
         entry = get_object_or_404(entries.all(), pk=key)
         initial = forms.model_to_dict(entry)
+        if initial.get("run_km") is not None:
+            initial |= {"km": entry.run_km, "is_run": True}
         if "remove" in request.POST:
             with refusals_as_messages(request):
                 writes.remove_entry(request.access, entry)

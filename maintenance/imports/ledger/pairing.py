@@ -1,6 +1,6 @@
 """Pairing a file's rows with stored records, as multisets. Plain arrays in and out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,3 +81,35 @@ def _choose_signatures(rows: Ints, stored: Ints, owners: Ints) -> tuple[Ints, In
 def _renumber(values: Ints) -> tuple[Ints, int]:
     distinct, codes = np.unique(values, return_inverse=True)
     return codes, len(distinct)
+
+
+def pair_loosely(
+    rows: Mapping[str, Ints],
+    stored: Mapping[str, Ints],
+    unknown: Mapping[str, NDArray[np.bool_]],
+    owners: Ints,
+) -> Ints:
+    """As `pair`, on codes by field, but a stored value that is `unknown` agrees with any.
+
+    The records with the fewest unknown values choose first.
+    """
+    size = len(next(iter(rows.values())))
+    paired, optional = np.full(size, UNPAIRED), list(unknown)
+
+    def numbered(names: Iterable[str], left: Ints, free: Ints) -> list[Ints]:
+        both = (np.append(rows[n][left], stored[n][free]).astype(np.int64) for n in names)
+        return np.split(signatures(both), [len(left)])
+
+    left, free = np.arange(size), np.arange(len(owners))
+    ours, theirs = numbered(rows.keys() - unknown.keys(), left, free)
+    left, free = left[np.isin(ours, theirs)], free[np.isin(theirs, ours)]
+    patterns = np.zeros(len(free), np.int64)
+    for bit, name in enumerate(optional):
+        patterns |= unknown[name][free].astype(np.int64) << bit
+    for pattern in sorted(np.unique(patterns).tolist(), key=int.bit_count):
+        chosen = free[patterns == pattern]
+        chosen, left = chosen[~np.isin(owners[chosen], paired)], left[paired[left] == UNPAIRED]
+        names = rows.keys() - {name for bit, name in enumerate(optional) if pattern >> bit & 1}
+        ours, theirs = numbered(names, left, chosen)
+        paired[left] = pair(ours, theirs, owners[chosen])
+    return paired

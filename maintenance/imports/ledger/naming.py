@@ -1,14 +1,17 @@
 """Looking up and creating the names in a file, many at a time."""
 
 from collections.abc import Iterable
-from typing import Any
+from itertools import chain
 
 import numpy as np
+from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from depots.models import Depot, Subgroup
+from maintenance.imports import bulk
+from maintenance.imports.names import last_id
+from maintenance.records.models import TEXT_FIELDS
 
-from . import bulk
 from .fields import NAME_FIELDS, name_model
 from .rows import Cells, Rows
 
@@ -20,7 +23,9 @@ def known_ids(depot: Depot, name: str, keys: Iterable[str]) -> dict[str, int]:
     names = name_model(name).objects.filter(depot=depot.pk).order_by()
     found: dict[str, int] = {}
     for chunk in bulk.chunks(keys, KEYS_PER_QUERY) if names.exists() else ():
-        found.update(names.filter(key__in=chunk).values_list("key", Coalesce("merged_into", "pk")))
+        found.update(
+            names.filter(key__in=_copies(chunk)).values_list("key", Coalesce("merged_into", "pk"))
+        )
     return found
 
 
@@ -57,6 +62,8 @@ def new_names(depot: Depot, rows: Rows) -> dict[str, list[tuple[str, str]]]:
             if subgroup
         }
         new["subgroup"] = [names for key, names in wanted.items() if key not in known]
+    texts = chain.from_iterable(new.pop(name, ()) for name in TEXT_FIELDS)
+    new["content"] = list(dict.fromkeys(texts))
     return {name: new[name] for name in NAME_FIELDS if new.get(name)}
 
 
@@ -68,22 +75,33 @@ def obtain_ids(depot: Depot, rows: Rows) -> Rows:
             team_ids = resolved["team"].values if "team" in rows else [None]
             resolved[name] = _obtain_subgroups(depot, rows, team_ids)
         elif name in rows:
-            cells = rows[name]
-            ids, missing = _look_up(depot, name, cells)
-            if missing:
-                keys = [cells.keys[code] for code in missing]
-                columns = {"name": [cells.values[code] for code in missing], "key": keys}
-                model = name_model(name)
-                newest = last_id(model)
-                bulk.insert(model, columns, depot=depot)
-                created = model.objects.filter(pk__gt=newest, depot=depot).order_by()
-                ids.update(created.values_list("key", "pk"))
-            resolved[name] = Cells(list(map(ids.get, cells.keys)), cells.codes)
+            resolved[name] = Cells(_obtain(depot, name, rows[name]), rows[name].codes)
     return resolved
 
 
-def last_id(model: Any) -> int:
-    return model._base_manager.order_by("-pk").values_list("pk", flat=True).first() or 0
+def _obtain(depot: Depot, name: str, cells: Cells) -> list[int | None]:
+    known, missing = _look_up(depot, name, cells)
+    ids, model = list(map(known.get, cells.keys)), name_model(name)
+    # In the order of their index, so that a small cache will do for any number of them.
+    for codes in bulk.chunks(sorted(missing, key=cells.keys.__getitem__), KEYS_PER_QUERY):
+        columns = {
+            field: _copies([texts[code] for code in codes])
+            for field, texts in (("name", cells.values), ("key", cells.keys))
+        }
+        newest = last_id(model)
+        bulk.insert(model, columns, depot=depot)
+        # Ids rise in the order of insertion. The sum keeps the planner on the primary key.
+        created = model.objects.alias(owner=F("depot") + 0).filter(owner=depot.pk, pk__gt=newest)
+        for code, pk in zip(
+            codes, created.order_by("pk").values_list("pk", flat=True), strict=True
+        ):
+            ids[code] = pk
+    return ids
+
+
+def _copies(texts: list[str]) -> list[str]:
+    """The driver leaves each text that it is given holding its UTF-8 as well."""
+    return "\0".join(texts).split("\0")
 
 
 def _look_up(depot: Depot, name: str, cells: Cells) -> tuple[dict[str, int], list[int]]:
