@@ -14,6 +14,7 @@ from .choices import Decisions
 from .source import KEY_PREFIX, Source
 
 MOST_NAMED = 20
+MOST_SKIPPED = 200_000  # each is listed, and so many mean that the file is misread
 
 
 class BadRows(Refusal):
@@ -22,7 +23,7 @@ class BadRows(Refusal):
 
 def require_consent(source: Source, decisions: Decisions) -> None:
     bad = source.bad()
-    if bad.any() and (not decisions.skip_bad_rows or bad.all()):
+    if bad.any() and (not decisions.skip_bad_rows or bad.all() or bad.sum() > MOST_SKIPPED):
         count = int(bad.sum())
         lines = [f"{row['place']}: {row['cause']}" for row in listed(source, MOST_NAMED)]
         total = ngettext(

@@ -91,6 +91,9 @@ class ChoicesForm(forms.Form):
     def option_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.options if name != self.asked]
 
+    def has_unmarked_words(self) -> bool:
+        return not all(word["mark"] for word in self.words)
+
     def word_rows(self) -> Iterator[tuple[dict[str, Any], forms.BoundField]]:
         return ((word, self[f"word-{at}"]) for at, word in enumerate(self.words))
 

@@ -134,7 +134,7 @@ class Source:
         return [
             column.header
             for name, each in self.fields.items()
-            if self.has(name) and each.holds in ("text", "date")
+            if self.has(name) and each.holds in ("text", "date") and not each.words
             if (column := self.column(name)).from_text_file and _looks_merged(column)
         ]
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from numpy.typing import NDArray
 
+from depots.errors import Refusal
 from depots.names import clean_name
 
 from .questions import Question
@@ -25,6 +26,7 @@ DATE_ORDERS = {
     "ymd": gettext_lazy("Year first (26/12/31)"),
 }
 MOSTLY = 0.8
+MOST_DAYS = 300_000  # a century, in several spellings
 EARLIEST_YEAR = 1901  # Excel shows an empty date as a day in 1899 or 1900
 SERIAL_EPOCH = date(1899, 12, 30)
 
@@ -111,6 +113,11 @@ def parse_dates(
     cells, codes = column.distinct()
     texts, text_codes = factorize(map(_date_part, cells))
     codes = text_codes[codes]
+    del cells
+    if len(texts) > MOST_DAYS:
+        raise Refusal(
+            _("Column “%s” has too many different values to be one of dates.") % column.header
+        )
     if periods and any(map(_is_partial, texts)):
         texts, codes = _completed(column.header, texts, codes, *periods)
     readings = {text: _readings(text) for text in texts}

@@ -222,18 +222,23 @@ def parse_distinct(
 ) -> Parsed:
     """Parse each distinct cell once, and spread the results over the rows."""
     cells, codes = distinct
-    values, causes = [], {}
+    values, bad = [], np.zeros(len(cells), bool)
     for code, cell in enumerate(cells):
         try:
             values.append(parse(cell))
-        except BadCell as error:
+        except BadCell:
             values.append(filler)
-            causes[code] = str(error)
-    bad = np.zeros(len(cells), bool)
-    bad[list(causes)] = True
-    return Parsed(
-        header, np.array(values, dtype)[codes], bad[codes], lambda row: causes[int(codes[row])]
-    )
+            bad[code] = True
+
+    def cause(row: int) -> str:
+        """Worked out again when it is asked for, since a wrong column has millions of them."""
+        try:
+            parse(cells[codes[row]])
+        except BadCell as error:
+            return str(error)
+        return ""
+
+    return Parsed(header, np.array(values, dtype)[codes], bad[codes], cause if bad.any() else str)
 
 
 def _unguard(text: str) -> str:
