@@ -1,8 +1,9 @@
 """Who may do what in a depot. Pages and the API both come through `access_to`."""
 
+import datetime as dt
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
@@ -14,6 +15,7 @@ from django_htmx.middleware import HtmxDetails
 
 from depots.audit import audit
 from depots.models import Depot, Membership, Role, User
+from depots.names import clean_name
 
 View = Callable[..., HttpResponseBase]
 
@@ -26,6 +28,11 @@ class Access:
     depot: Depot
     role: Role
     foreman_of_id: int | None = None
+    team_id: int | None = None  # their own, which for a foreman is by default the one they lead
+    is_inspector: bool = True
+    # For entering a step afterwards, or for somebody else. Empty means now, and the user.
+    happened_at: dt.datetime | None = None
+    done_by: str = ""
 
     @classmethod
     def of_command(cls, depot: Depot) -> "Access":
@@ -38,6 +45,15 @@ class Access:
         if self.user is None:
             raise PermissionDenied
         return self.user
+
+    def entering(self, happened_at: dt.datetime | None = None, done_by: str = "") -> "Access":
+        return replace(self, happened_at=happened_at, done_by=clean_name(done_by))
+
+    def moment(self) -> dt.datetime:
+        return self.happened_at or timezone.now()
+
+    def day(self) -> dt.date:
+        return timezone.localdate(self.happened_at, self.depot.zone)
 
     def allows(self, role: Role) -> bool:
         return self.role >= role
@@ -84,7 +100,8 @@ def access_to(depot_id: int, user: User, role: Role = Role.STAFF) -> Access:
     if user.is_superuser:
         return Access(user, depot, Role.ADMIN)
     member = Membership.objects.get(user=user, depot=depot)
-    access = Access(user, depot, Role(member.role), member.foreman_of_id)
+    team = member.team_id or member.foreman_of_id
+    access = Access(user, depot, Role(member.role), member.foreman_of_id, team, member.is_inspector)
     access.require(role)
     return access
 

@@ -33,10 +33,17 @@ class RoleForm(DepotForm):
         label=_("Role"),
         choices=Role.choices,
         coerce=int,
+        initial=Role.STAFF,
         help_text=_(
-            "Staff enter records and do the work. Dispatchers also import, assign and plan. "
-            "Admins also tune the tree and manage the depot."
+            "Drivers only report defects. Staff enter records and do the work. "
+            "Dispatchers also import, assign and plan. Admins also tune the tree and manage the depot."
         ),
+    )
+    team = NameField(
+        Team, required=False, help_text=_("Staff with a team see its jobs, and close only those.")
+    )
+    is_inspector = forms.BooleanField(
+        label=_("Inspector"), required=False, help_text=_("May accept work, or send it back.")
     )
     foreman_of = NameField(
         Team,

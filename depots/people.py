@@ -11,14 +11,28 @@ from depots.errors import Refusal
 from depots.models import Depot, Membership, Role, Team, User
 
 
-def grant_role(access: Access, user: User, role: int, foreman_of: Team | None = None) -> Membership:
+def grant_role(
+    access: Access,
+    user: User,
+    role: int,
+    foreman_of: Team | None = None,
+    *,
+    team: Team | None = None,
+    is_inspector: bool = True,
+) -> Membership:
     """Give `user`, who may be unsaved, a role in the depot, or change the one that they have."""
     with access.writing(Role.ADMIN):
         if user == access.user and role != Role.ADMIN and not user.is_superuser:
             raise Refusal(_("You cannot give up your own admin role. Ask another admin."))
         user.save()
+        duties = {
+            "role": role,
+            "foreman_of": foreman_of,
+            "team": team,
+            "is_inspector": is_inspector,
+        }
         member, _created = Membership.objects.update_or_create(
-            depot=access.depot, user=user, defaults={"role": role, "foreman_of": foreman_of}
+            depot=access.depot, user=user, defaults=duties
         )
         access.audit(gettext_noop("Set a role"), f"{user.username}: {Role(role).label}")
     return member

@@ -52,12 +52,17 @@ class MemberTable(Table):
     )
     name = tables.Column(accessor="user__name")
     role = tables.Column()
+    team = tables.Column()
     foreman_of = tables.Column()
+    is_inspector = tables.Column()
     last_login = MomentColumn(verbose_name=_("Last signed in"), accessor="user__last_login")
 
     class Meta:
         order_by = "username"
         empty_text = _("Nobody has a role here yet. Add the dispatchers and the depot staff.")
+
+    def render_is_inspector(self, value: bool) -> str:
+        return gettext("Yes") if value else ""
 
 
 class AuditTable(Table):

@@ -18,6 +18,7 @@ class User(AbstractUser):
 class Role(models.IntegerChoices):
     """Each role may do all that the lower ones may."""
 
+    DRIVER = 0, _("Driver")
     STAFF = 1, _("Depot staff")
     DISPATCHER = 2, _("Dispatcher")
     ADMIN = 3, _("Admin")
@@ -30,6 +31,15 @@ class Membership(models.Model):
     foreman_of = models.ForeignKey(
         "depots.Team", models.PROTECT, null=True, blank=True, verbose_name=_("Foreman of")
     )
+    team = models.ForeignKey(
+        "depots.Team",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("Team"),
+    )
+    is_inspector = models.BooleanField(_("Inspector"), default=True)
 
     class Meta:
         constraints = [models.UniqueConstraint("user", "depot", name="one_role_per_depot")]

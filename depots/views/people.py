@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,7 +19,7 @@ from depots.views.names import settings_tabs
 
 @depot_view(Role.ADMIN)
 def member_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    table = MemberTable(depot.memberships.select_related("user", "foreman_of"))
+    table = MemberTable(depot.memberships.select_related("user", "team", "foreman_of"))
     context = {"add_url": reverse("depots:new_member", args=[depot.pk]), **settings_tabs(request)}
     return render_lists(
         request, "depots/settings_list.html", {"title": _("Users"), "table": table, **context}
@@ -33,9 +34,9 @@ def new_member(request: DepotRequest, depot: Depot) -> HttpResponse:
     role = (ExistingUserForm if existing else RoleForm)(data, depot=depot)
     account = None if existing else NewUserForm(data)
     if role.is_valid() and (account is None or account.is_valid()):
-        chosen = role.cleaned_data
-        user = account.save(commit=False) if account else chosen["user"]
-        people.grant_role(request.access, user, chosen["role"], chosen["foreman_of"])
+        chosen = dict(role.cleaned_data)
+        user = account.save(commit=False) if account else chosen.pop("user")
+        people.grant_role(request.access, user, **chosen)
         messages.success(request, _("Saved “%s”.") % user)
         return redirect("depots:members", depot.pk)
     back_url = reverse("depots:members", args=[depot.pk])
@@ -48,7 +49,7 @@ def edit_member(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     member = get_object_or_404(Membership, depot=depot, pk=pk)
     back_url = reverse("depots:members", args=[depot.pk])
     posted = {request.POST.get("action", "save"): request.POST or None}
-    initial = {"role": member.role, "foreman_of": member.foreman_of_id}
+    initial = model_to_dict(member)
     form = RoleForm(posted.get("save"), depot=depot, initial=initial)
     password = SetPasswordForm(member.user, posted.get("password"))
 

@@ -7,8 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from depots.models import Component, Depot, Level, Locomotive, Subgroup, Team, User
+from depots.names import NAME_LENGTH
 from maintenance.planning.fleet.models import CompletedRepair, Rule
-from maintenance.records.models import Form, Record
+from maintenance.records.models import Form, Record, WorkClass
 
 TEXT_LENGTH = 1000
 TOKEN_LENGTH = 100
@@ -76,6 +77,10 @@ class Action(models.TextChoices):
     RETURN = "return", pgettext_lazy("order step", "Back from a cancelled repair")
     RESUME = "resume", pgettext_lazy("order step", "Resumed")
     CANCEL = "cancel", pgettext_lazy("order step", "Cancelled")
+    LET_RUN = "let_run", pgettext_lazy("order step", "Allowed to run")
+    SUPERSEDE = "supersede", pgettext_lazy("order step", "Superseded")
+    TAKE_BACK = "take_back", pgettext_lazy("order step", "Taken back")
+    RETIME = "retime", pgettext_lazy("order step", "Step corrected")
 
 
 class OrderQuerySet(models.QuerySet["WorkOrder"]):
@@ -102,6 +107,12 @@ class WorkOrder(models.Model):
     )
     description = models.TextField(_("Description"), blank=True)
     blocking = models.BooleanField(_("Blocks release"), default=False)
+    # Empty until somebody says. See `class_of_work`.
+    work_class = models.CharField(
+        _("Class of work"), max_length=9, choices=WorkClass, blank=True, default=""
+    )
+    # Work has begun, so it keeps the locomotive in until a dispatcher decides otherwise.
+    started = models.BooleanField(default=False)
 
     level = models.ForeignKey(
         Level, models.PROTECT, null=True, related_name="+", verbose_name=_("Repair level")
@@ -114,6 +125,9 @@ class WorkOrder(models.Model):
     completed_repair = models.ForeignKey(
         CompletedRepair, models.PROTECT, null=True, related_name="+"
     )
+    # False if the logbook had that repair before, so that taking the acceptance back leaves it.
+    wrote_repair = models.BooleanField(default=True)
+    superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="supersedes")
 
     # Why it is held, watched, deferred or sent back, and the day on which to look at it again.
     reason = models.TextField(_("Reason"), blank=True)
@@ -197,6 +211,9 @@ class Task(models.Model):
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.RAISED)
     # What was found and done lives in the record alone, so a correction there shows here too.
     record = models.ForeignKey(Record, models.PROTECT, null=True, related_name="+")
+    # The work of other teams before this one, which a rework by another team leaves standing.
+    earlier_records = models.ManyToManyField(Record, related_name="+")
+    closing = models.ForeignKey("Step", models.SET_NULL, null=True, related_name="closed_lines")
     closed_at = models.DateTimeField(null=True)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # The order's edition when this line last changed: teams on different lines do not collide.
@@ -232,7 +249,11 @@ class Step(models.Model):
     order = models.ForeignKey(WorkOrder, models.CASCADE, related_name="steps")
     action = models.CharField(max_length=20, choices=Action)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    at = models.DateTimeField(default=timezone.now)
+    entered_at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(_("Happened at"), default=timezone.now)
+    # Empty if it was the user who entered it.
+    done_by = models.CharField(_("Done by"), max_length=NAME_LENGTH, blank=True, default="")
+    taken_back = models.BooleanField(default=False)
     note = models.TextField(blank=True)
 
     class Meta:
@@ -257,6 +278,10 @@ class Stay(models.Model):
     released_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", verbose_name=_("Released by")
     )
+    # Who handed it over, if not the user who entered that.
+    released_for = models.CharField(max_length=NAME_LENGTH, blank=True, default="")
+    bay = models.CharField(_("Bay"), max_length=40, blank=True, default="")
+    promised_at = models.DateTimeField(_("Promised for"), null=True, blank=True)
 
     class Meta:
         indexes = [models.Index(name="stay_by_release", fields=["depot", "released_at"])]
