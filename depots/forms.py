@@ -36,7 +36,8 @@ class RoleForm(DepotForm):
         initial=Role.STAFF,
         help_text=_(
             "Drivers only report defects. Staff enter records and do the work. "
-            "Dispatchers also import, assign and plan. Admins also tune the tree and manage the depot."
+            "Dispatchers also import, assign and plan. "
+            "Admins also tune the tree and manage the depot."
         ),
     )
     team = NameField(

@@ -36,6 +36,25 @@ class DayField(forms.DateField):
     default_validators = [MinValueValidator(EARLIEST_DATE), MaxValueValidator(LATEST_DATE)]
 
 
+class MomentInput(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+    def __init__(self, attrs: dict[str, Any] | None = None) -> None:
+        super().__init__(attrs, format="%Y-%m-%dT%H:%M")
+
+
+class MomentField(forms.DateTimeField):
+    """To the minute, in the depot's time zone."""
+
+    widget = MomentInput
+
+    def to_python(self, value: Any) -> Any:
+        moment = super().to_python(value)
+        if moment and not EARLIEST_DATE <= moment.date() <= LATEST_DATE:
+            raise forms.ValidationError(self.error_messages["invalid"])
+        return moment
+
+
 class Picker(forms.Select):
     """A select that static/toolkit/pickers.js turns into a type-ahead."""
 

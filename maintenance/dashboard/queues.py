@@ -40,13 +40,13 @@ def queues_of(access: Access) -> list[Queue]:
             queue(_("Look again: past its review date"), "to_review"),
         ]
     if team:
-        queues += [
-            queue(_("Assign a subgroup"), "no_subgroup", team=team),
-            queue(_("Your team is working on"), "in_work", team=team),
-        ]
-    queues.append(queue(_("Inspect and accept"), "to_accept"))
+        queues.append(queue(_("Assign a subgroup"), "no_subgroup", team=team))
+    for own in dict.fromkeys(filter(None, (team, access.team_id))):
+        queues.append(queue(_("Your team is working on"), "in_work", team=own))
+    if access.is_inspector:
+        queues.append(queue(_("Inspect and accept"), "to_accept"))
     if not access.is_dispatcher:
-        if not team:
+        if not access.team_id:
             queues.append(queue(_("In work, to be closed"), state=State.WORKING))
         queues.append(queue(_("You raised or worked on"), "mine"))
     return [each for each in queues if each.total]

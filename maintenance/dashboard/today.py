@@ -21,12 +21,14 @@ from maintenance.dashboard.due import due_summary
 from maintenance.dashboard.queues import queues_of
 from maintenance.planning.fleet.models import CompletedRepair, Rule
 from maintenance.planning.orders import figures
+from maintenance.planning.orders.queues import queue, raised_by
 from maintenance.records.counts import count_faults
 from maintenance.records.selection import records_url
 from maintenance.reports.forms import latest_record_day
 
 MOST_ALERTS = 4
 MOST_PATHS = 5
+MOST_REPORTS = 20
 RECENT_DAYS = 7
 QUIET_DAYS = 14
 
@@ -38,9 +40,13 @@ class SetUpStep(NamedTuple):
     done: bool
 
 
-@depot_view(Role.STAFF)
+@depot_view(Role.DRIVER)
 def home(request: DepotRequest, depot: Depot) -> HttpResponse:
     access, today = request.access, depot.today()
+    if not access.is_dispatcher and (
+        access.role == Role.DRIVER or (access.team_id and not access.foreman_of_id)
+    ):
+        return _own_jobs(request)
     latest = latest_record_day(depot)
     has_rules = Rule.objects.filter(depot=depot).exists()
     week = {"fault": True, "from": today - dt.timedelta(RECENT_DAYS - 1), "to": today}
@@ -61,6 +67,20 @@ def home(request: DepotRequest, depot: Depot) -> HttpResponse:
     }
     context["is_empty"] = not (latest or has_rules or context["queues"] or context["in_shop"])
     return render(request, "dashboard/home.html", context)
+
+
+def _own_jobs(request: DepotRequest) -> HttpResponse:
+    """A fitter's or a driver's Today."""
+    access = request.access
+    context: dict[str, Any] = {"title": _("Today"), "is_driver": access.role == Role.DRIVER}
+    if context["is_driver"]:
+        context["reports"] = raised_by(access).select_related("locomotive", "component")[
+            :MOST_REPORTS
+        ]
+    else:
+        context["jobs"] = queue(access, "in_work", team=access.team_id).orders
+        context["queues"] = queues_of(access)[1 if context["jobs"] else 0 :]
+    return render(request, "dashboard/own_jobs.html", context)
 
 
 def _alerts(access: Access) -> dict[str, Any]:

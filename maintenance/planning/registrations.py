@@ -6,9 +6,12 @@ from maintenance.planning.fleet.importing.mileage import Mileage
 from maintenance.planning.fleet.importing.repairs import Repairs
 from maintenance.planning.fleet.importing.rules import Rules
 from maintenance.planning.fleet.models import Rule
+from maintenance.planning.orders.owning import Orders
+from maintenance.records.owners import OWNERS
 
 # In the order in which a new depot imports them.
 for kind in (Rules, Locomotives, Repairs, Mileage):
     KINDS.register(kind.name, kind)
 FACTS.register(entries.TABLE, entries.LogbookFacts())
 FACTS.register(Rule._meta.label_lower, Instances(Rule))
+OWNERS.register("orders", Orders())

@@ -23,6 +23,7 @@ from maintenance.records.models import (
     Record,
     RecordVersion,
 )
+from maintenance.records.owners import OWNERS, owner_of
 
 Values = Mapping[str, Any]
 
@@ -54,8 +55,13 @@ def add_record(access: Access, values: Values) -> Record:
     return add_records(access, [values])[0]
 
 
-def correct_record(access: Access, record: Record, changes: Values, reason: str = "") -> Record:
-    """Refused if the stored record has changed since `record.edition`."""
+def correct_record(
+    access: Access, record: Record, changes: Values, reason: str = "", *, by_owner: bool = False
+) -> Record:
+    """Refused if the stored record has changed since `record.edition`.
+
+    The order that wrote it follows, unless that is what makes the change, `by_owner`.
+    """
     depot = access.depot
     with access.writing(Role.STAFF, record, only_records=True):
         stored = _unchanged(record)
@@ -68,18 +74,24 @@ def correct_record(access: Access, record: Record, changes: Values, reason: str 
             setattr(stored, name, value)
         if respelt or stored.values() != before:
             _check(stored, depot)
-            _save_change(access, stored, RecordVersion.Action.CORRECTED, before, reason)
+            _save_change(access, stored, RecordVersion.Action.CORRECTED, before, reason, by_owner)
+            if not by_owner and owner_of(stored):
+                changed = {name for name, now in stored.values().items() if now != before[name]}
+                with access.writing(Role.STAFF):
+                    for owner in OWNERS.values():
+                        owner.follow(access, stored, changed, reason)
+                stored.refresh_from_db()
     return stored
 
 
-def void_record(access: Access, record: Record, reason: str) -> Record:
+def void_record(access: Access, record: Record, reason: str, *, by_owner: bool = False) -> Record:
     if not reason.strip():
         raise Refusal(_("Give a reason for voiding the record."))
-    return _set_voided(access, record, timezone.now(), reason.strip())
+    return _set_voided(access, record, timezone.now(), reason.strip(), by_owner)
 
 
-def reinstate_record(access: Access, record: Record) -> Record:
-    return _set_voided(access, record, None, "")
+def reinstate_record(access: Access, record: Record, *, by_owner: bool = False) -> Record:
+    return _set_voided(access, record, None, "", by_owner)
 
 
 def likely_duplicates(depot: Depot, values: Values) -> QuerySet[Record]:
@@ -94,13 +106,23 @@ _AUDITED = {
 }
 
 
-def _set_voided(access: Access, record: Record, at: dt.datetime | None, reason: str) -> Record:
+def _set_voided(
+    access: Access, record: Record, at: dt.datetime | None, reason: str, by_owner: bool
+) -> Record:
     with access.writing(Role.STAFF, record, only_records=True):
         stored = _unchanged(record)
         if bool(stored.voided_at) != bool(at):
+            if not by_owner and (owner := owner_of(stored)):
+                raise Refusal(
+                    _(
+                        "This record stands or falls with %s. On that order, cancel it, take off "
+                        "the line, or take back its cancellation."
+                    )
+                    % owner
+                )
             stored.voided_at = at
             action = RecordVersion.Action.VOIDED if at else RecordVersion.Action.REINSTATED
-            _save_change(access, stored, action, stored.values(), reason)
+            _save_change(access, stored, action, stored.values(), reason, by_owner)
     return stored
 
 
@@ -113,14 +135,20 @@ def _unchanged(record: Record) -> Record:
 
 
 def _save_change(
-    access: Access, record: Record, action: RecordVersion.Action, before: Values, reason: str
+    access: Access,
+    record: Record,
+    action: RecordVersion.Action,
+    before: Values,
+    reason: str,
+    by_owner: bool,
 ) -> None:
     RecordVersion.objects.create(
         record=record, action=action, reason=reason, changed_by=access.user, **before
     )
     record.edition += 1
     record.save()
-    access.audit(_AUDITED[action], record)
+    if not by_owner:  # which has its own trail
+        access.audit(_AUDITED[action], record)
     access.depot.touch(only_added=True)
 
 

@@ -16,6 +16,7 @@ from maintenance.records import conflicts, history, services
 from maintenance.records.filters import RecordFilter, SelectionForm
 from maintenance.records.forms import ChangeForm, CorrectionForm, RecordForm
 from maintenance.records.models import Record
+from maintenance.records.owners import OWNERS, owner_of
 from maintenance.records.selection import query_string
 from maintenance.records.suggestions import likely_crew, usual_contents
 from maintenance.records.tables import RecordTable
@@ -37,6 +38,7 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
     initial = {"date": depot.today(), "fault": True} | _carried_over(request, depot)
     form = RecordForm(request.POST or None, depot=depot, initial=initial)
     duplicates: Any = []
+    in_hand: list[Any] = []
     confirmed = ""
     if form.is_valid():
         confirmed = confirmation(*map(form.cleaned_data.get, services.DUPLICATES_SHARE))
@@ -44,7 +46,15 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
         with refusals_shown_on(form), depot.writing():
             if request.POST.get("confirmed") != confirmed:
                 duplicates = list(services.likely_duplicates(depot, form.values())[:5])
-            record = None if duplicates else services.add_record(request.access, form.values())
+                where = [form.cleaned_data[name] for name in ("locomotive", "component")]
+                in_hand = [
+                    each for owner in OWNERS.values() for each in owner.open_on(depot, *where)
+                ]
+            record = (
+                None
+                if duplicates or in_hand
+                else services.add_record(request.access, form.values())
+            )
         if form.is_valid() and record:
             messages.success(request, _("Saved record %s.") % record)
             if "finish" in request.POST:
@@ -54,6 +64,7 @@ def new_record(request: DepotRequest, depot: Depot) -> HttpResponse:
     context = {
         "form": form,
         "duplicates": duplicates,
+        "in_hand": in_hand,
         "confirmed": confirmed,
         "has_fleet": Locomotive.objects.active(depot).exists(),
     }
@@ -84,6 +95,7 @@ def record_detail(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     record = get_object_or_404(Record.with_voided, depot=depot, pk=pk)
     context = {
         "record": record,
+        "owner": owner_of(record),
         "values": history.readable(record),
         "changes": history.changes(record),
     }

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Field, Schema
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
 from depots.access import Access
 from depots.errors import Refusal
@@ -24,10 +24,16 @@ MOST_ROWS = 5000
 _NO_NUL = r"^[^\x00]*$"
 
 
+def _reasonable(moment: dt.datetime) -> dt.datetime:
+    within_reason(moment.date())
+    return moment
+
+
 Name = Annotated[str, Field(max_length=NAME_LENGTH, pattern=_NO_NUL)]
 Text = Annotated[str, Field(max_length=CONTENT_LENGTH, pattern=_NO_NUL)]
 ClassName = Literal["", "running", "unplanned", "failure", "scheduled"]
 Day = Annotated[dt.date, AfterValidator(within_reason)]
+Moment = Annotated[AwareDatetime, AfterValidator(_reasonable)]
 Whole = Annotated[int, Field(ge=0, le=2**31 - 1)]
 RequestId = Annotated[
     str,

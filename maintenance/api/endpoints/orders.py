@@ -10,7 +10,9 @@ from depots.models import Component, Level, Locomotive, Subgroup, Team
 from maintenance.api.endpoints.common import (
     ApiRequest,
     Body,
+    ClassName,
     Day,
+    Moment,
     Name,
     Page,
     Paging,
@@ -22,10 +24,10 @@ from maintenance.api.endpoints.common import (
     name_of,
     required,
 )
-from maintenance.planning.orders import services
+from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.models import OrderKind, State, WorkOrder
 
-router = Router(tags=["Work orders"])
+router = Router(tags=["Work orders"], by_alias=True)
 
 
 class LineOut(Schema):
@@ -38,9 +40,13 @@ class LineOut(Schema):
 
 
 class StepOut(Schema):
+    id: int
     action: str
-    user: str = Field(validation_alias="user.username")
-    at: dt.datetime
+    user: str = Field(validation_alias="user.username", description="Who entered it.")
+    entered_at: dt.datetime
+    at: dt.datetime = Field(description="When it happened.")
+    done_by: str = Field(validation_alias="doer")
+    taken_back: bool
     note: str
 
 
@@ -54,6 +60,7 @@ class OrderSummary(Schema):
     level: str | None = name_of("level")
     description: str
     blocking: bool
+    class_of_work: str = Field(serialization_alias="class")
     planned_date: dt.date | None
     raised_at: dt.datetime
     finished_at: dt.datetime | None
@@ -64,13 +71,22 @@ class OrderOut(OrderSummary):
     steps: list[StepOut]
 
 
-class NewOrder(Body):
+class Timed(Body):
+    happened_at: Moment | None = Field(None, description="With its offset. By default, now.")
+    done_by: Name = Field("", description="Any name. By default, the token's user.")
+
+    def by(self, access: Access) -> Access:
+        return access.entering(self.happened_at, self.done_by)
+
+
+class NewOrder(Timed):
     request_id: RequestId
     locomotive: Name
     description: Text
     component: Name | None = None
     kind: Literal["defect", "inspection"] = "defect"
     blocking: bool = False
+    work_class: ClassName = Field("", alias="class")
 
 
 class NewRepair(Body):
@@ -79,11 +95,15 @@ class NewRepair(Body):
     date: Day
 
 
-class Release(Body):
+class Release(Timed):
     locomotive: Name
 
 
-class Step(Body):
+class Released(Schema):
+    locomotive: str
+
+
+class Step(Timed):
     edition: Whole = Field(description="As last read. Refused if the order has changed since.")
 
 
@@ -121,10 +141,13 @@ class Close(LineStep):
     fault: bool
     content: Text = ""
     hours: float | None = Field(None, description="For each line.")
+    cause: Text | None = None
 
     def take(self, access: Access, order: WorkOrder) -> WorkOrder:
-        outcome = services.Outcome(self.fault, self.content, self.hours)
-        return services.close_tasks(access, order, dict.fromkeys(self.line_ids(order), outcome))
+        outcome = services.Outcome(self.fault, self.content, self.hours, cause=self.cause)
+        own = [t.pk for t in order.checklist() if not t.is_closed and flow.may_close(access, t)]
+        lines = self.lines or own or self.line_ids(order)
+        return services.close_tasks(access, order, dict.fromkeys(lines, outcome))
 
 
 class Accept(Step):
@@ -146,11 +169,62 @@ class SetAside(Step):
 
 
 class WithReason(Step):
-    action: Literal["reject", "defer", "cancel"]
+    action: Literal["reject", "defer", "let_run", "take_back"]
     reason: Text
 
     def take(self, access: Access, order: WorkOrder) -> WorkOrder:
         return _service(self.action)(access, order, self.reason)
+
+
+class Cancel(Step):
+    action: Literal["cancel"]
+    reason: Text
+    void_records: bool = False
+
+    def take(self, access: Access, order: WorkOrder) -> WorkOrder:
+        return services.cancel(access, order, self.reason, void_records=self.void_records)
+
+
+class AddLine(Step):
+    action: Literal["add_task"]
+    component: Name
+    team: Name | None = None
+
+    def take(self, access: Access, order: WorkOrder) -> WorkOrder:
+        component = required(Component, access.depot, self.component)
+        return services.add_task(access, order, component, known(Team, access.depot, self.team))
+
+
+class DropLines(Step):
+    action: Literal["drop_task"]
+    lines: list[Whole]
+    reason: Text
+
+    def take(self, access: Access, order: WorkOrder) -> WorkOrder:
+        return services.drop_tasks(access, order, self.lines, self.reason)
+
+
+class Edit(Step):
+    """What is left out stays as it is."""
+
+    action: Literal["edit"]
+    reason: Text = ""
+    locomotive: Name = ""
+    level: Name = ""
+    component: Name | None = None
+    description: Text = ""
+    work_class: ClassName = Field("", alias="class")
+    blocking: bool = False
+    km: Whole | None = None
+
+    def take(self, access: Access, order: WorkOrder) -> WorkOrder:
+        facts = self.model_dump(exclude_unset=True, exclude={"action", *Step.model_fields})
+        for name, model in (("locomotive", Locomotive), ("level", Level), ("component", Component)):
+            if name in facts:
+                facts[name] = (known if model is Component else required)(
+                    model, access.depot, facts[name]
+                )
+        return services.edit(access.entering(), order, **facts)
 
 
 class Start(Step):
@@ -162,7 +236,17 @@ class Start(Step):
 
 class StepIn(Body):
     step: Annotated[
-        AssignTeam | AssignSubgroup | Close | Accept | SetAside | WithReason | Start,
+        AssignTeam
+        | AssignSubgroup
+        | Close
+        | Accept
+        | SetAside
+        | WithReason
+        | Cancel
+        | AddLine
+        | DropLines
+        | Edit
+        | Start,
         Field(discriminator="action"),
     ]
 
@@ -192,12 +276,13 @@ def raise_order(request: ApiRequest, body: NewOrder) -> WorkOrder:
     """Raise a defect or an inspection."""
     access = request.auth
     return services.raise_order(
-        access,
+        body.by(access),
         required(Locomotive, access.depot, body.locomotive),
         body.description,
         component=known(Component, access.depot, body.component),
         kind=OrderKind(body.kind),
         blocking=body.blocking,
+        work_class=body.work_class,
         token=body.request_id,
     )
 
@@ -220,11 +305,13 @@ def get_order(request: ApiRequest, number: int) -> WorkOrder:
 def take_step(request: ApiRequest, number: int, body: StepIn) -> WorkOrder:
     order = get_order(request, number)
     order.edition = body.step.edition
-    return body.step.take(request.auth, order)
+    return body.step.take(body.step.by(request.auth), order)
 
 
-@router.post("/releases", response=answers(Release))
+@router.post("/releases", response=answers(Released))
 def release_locomotive(request: ApiRequest, body: Release) -> Release:
     """Return a locomotive to service. Refused while an open order blocks that."""
-    services.release(request.auth, required(Locomotive, request.auth.depot, body.locomotive))
+    services.release(
+        body.by(request.auth), required(Locomotive, request.auth.depot, body.locomotive)
+    )
     return body

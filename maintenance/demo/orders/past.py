@@ -1,6 +1,6 @@
 """A few months of finished orders, built around the records and repairs that the depot has.
 
-They are stored directly, because the services would date every step today.
+They are stored directly, since the records are there already.
 """
 
 import datetime as dt
@@ -28,7 +28,7 @@ from maintenance.planning.orders.models import (
     WorkOrder,
 )
 from maintenance.planning.orders.services.changing import next_number
-from maintenance.records.models import Form, Record
+from maintenance.records.models import Form, Record, WorkClass
 from maintenance.records.services import add_records
 
 DAYS = 120
@@ -63,6 +63,7 @@ def add_finished_orders(
             stage=Stage.CLOSED,
             record=record,
             closed_at=story.steps[-2].at,
+            closing=story.steps[-2],
             closed_by=users["staff"],
         )
         for story in stories
@@ -92,6 +93,7 @@ class _Teller:
         raised = started - HOUR * self.chance.uniform(0.5, 3)
         order = WorkOrder(
             kind=OrderKind.DEFECT,
+            started=True,
             locomotive_id=record.locomotive_id,
             component_id=record.component_id,
             description=self.chance.choice(self.words.symptoms),
@@ -155,6 +157,7 @@ class _Teller:
         came_in = start_of(self.depot, started_on) + HOUR * self.chance.uniform(7, 8.5)
         order = WorkOrder(
             kind=OrderKind.SCHEDULED,
+            work_class=WorkClass.SCHEDULED,
             locomotive_id=repair.locomotive_id,
             level=repair.level,
             rule=rule,
@@ -189,7 +192,14 @@ class _Teller:
         order.depot, order.state, order.edition = self.depot, State.ACCEPTED, len(steps)
         order.raised_at, order.state_since, order.finished_at = steps[0][2], accepted, accepted
         return [
-            Step(order=order, action=action, user=self.users[who], at=at, note=str(note))
+            Step(
+                order=order,
+                action=action,
+                user=self.users[who],
+                at=at,
+                entered_at=at,
+                note=str(note),
+            )
             for action, who, at, note in steps
         ]
 

@@ -2,11 +2,11 @@
 
 import datetime as dt
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
-from django.db.models import Max
 from django.utils import timezone
 
 from depots.access import access_to
@@ -14,16 +14,16 @@ from depots.models import Component, Depot, Locomotive, Subgroup, Team, User
 from maintenance.demo.orders.words import Words
 from maintenance.planning.fleet.status import DueItem, due_items
 from maintenance.planning.orders import services
-from maintenance.planning.orders.figures import start_of
-from maintenance.planning.orders.models import Action, OrderKind, Stage, State, Stay, WorkOrder
+from maintenance.planning.orders.figures import in_shop, start_of
+from maintenance.planning.orders.models import OrderKind, Stage, State, WorkOrder
 from maintenance.planning.orders.services import Outcome
-from maintenance.planning.orders.services.changing import next_number
 from maintenance.records.models import Record
 from maintenance.records.suggestions import likely_crew, usual_contents
 from maintenance.scheduling.due import Status
 
 REPAIRS = 5
 RECENT_FAULTS = 300
+STEPS_AHEAD = 25
 HOUR = dt.timedelta(hours=1)
 
 
@@ -34,7 +34,7 @@ def add_open_orders(
     if day.locomotives and day.components:
         day.scheduled_repairs()
         day.running_repairs()
-        day.spread_over_time()
+        day.paper_and_promises()
 
 
 class _Day:
@@ -42,10 +42,9 @@ class _Day:
         self, depot: Depot, users: Mapping[str, User], words: Words, chance: random.Random
     ) -> None:
         self.depot, self.words, self.chance = depot, words, chance
-        self.admin, self.dispatcher, self.foreman, self.staff = (
-            access_to(depot.pk, users[key]) for key in ("admin", "dispatcher", "foreman", "staff")
-        )
-        self.first_number = next_number(depot)
+        self.people = {key: access_to(depot.pk, user) for key, user in users.items()}
+        self.end = timezone.now()
+        self.moment = max(self.end - HOUR * 9, start_of(depot, depot.today()))
         self.due = self._next_due()
         self.locomotives = list(Locomotive.objects.active(depot))
         chance.shuffle(self.locomotives)
@@ -71,42 +70,50 @@ class _Day:
     def scheduled_repairs(self) -> None:
         for place, (locomotive, item) in enumerate(self.due.items()):
             if place in (0, 3):
-                services.defer(self.dispatcher, self._raised(locomotive), self.words.deferral)
+                self._take(
+                    services.defer, "dispatcher", self._raised(locomotive), self.words.deferral
+                )
             day = self._ahead(max(0, 2 * place - 4))
-            repair = services.schedule_repair(self.dispatcher, locomotive, item.rule.level, day)
+            repair = self._take(
+                services.schedule_repair, "dispatcher", locomotive, item.rule.level, day
+            )
             if place < 3:
-                repair = self._work_on(services.bring_in(self.dispatcher, repair), place == 1)
+                repair = self._work_on(
+                    self._take(services.bring_in, "dispatcher", repair), place == 1
+                )
             if place == 2 and repair.state == State.WORKING:
-                services.hold(self.dispatcher, repair, self.words.parts, self._ahead(1))
+                self._take(services.hold, "dispatcher", repair, self.words.parts, self._ahead(1))
 
     def _work_on(self, repair: WorkOrder, to_the_end: bool) -> WorkOrder:
         lines = [task for task in repair.checklist() if task.team_id]
         lines = lines if to_the_end else lines[(len(lines) + 1) // 2 :]
         if waiting := {task.pk: None for task in lines if task.stage == Stage.ASSIGNED}:
-            repair = services.assign_subgroups(self.dispatcher, repair, waiting)
+            repair = self._take(services.assign_subgroups, "dispatcher", repair, waiting)
         outcomes = {
             task.pk: self._repaired(task.component)
             if task.origin or self.chance.random() < 0.15
             else Outcome(False, hours=task.planned_hours)
             for task in lines
         }
-        return services.close_tasks(self.staff, repair, outcomes) if outcomes else repair
+        return self._take(services.close_tasks, "staff", repair, outcomes) if outcomes else repair
 
     def running_repairs(self) -> None:
-        words, dispatcher = self.words, self.dispatcher
-        services.watch(dispatcher, self._raised(), words.watch, self._ahead(9))
-        services.watch(dispatcher, self._raised(), words.watch, self._ahead(2))
-        services.defer(dispatcher, self._raised(), words.deferral)
-        services.cancel(dispatcher, self._raised(), words.duplicate)
-        services.hold(dispatcher, self._working(blocking=True), words.parts, self._ahead(3))
-        services.accept(self.admin, self._closed())
-        services.reject(self.admin, self._closed(), words.rework)
+        words = self.words
+        self._take(services.watch, "dispatcher", self._raised(), words.watch, self._ahead(9))
+        self._take(services.watch, "dispatcher", self._raised(), words.watch, self._ahead(2))
+        self._take(services.defer, "dispatcher", self._raised(), words.deferral)
+        self._take(services.cancel, "dispatcher", self._raised(), words.duplicate)
+        self._take(
+            services.hold, "dispatcher", self._working(blocking=True), words.parts, self._ahead(3)
+        )
+        self._take(services.accept, "admin", self._closed())
+        self._take(services.reject, "admin", self._closed(), words.rework)
         self._closed(blocking=True)
         self._working()
         self._working(kind=OrderKind.INSPECTION)
         self._assigned()
         # Something for the demo's foreman to do.
-        self._assigned(component=self._component_of(self.foreman.foreman_of_id))
+        self._assigned(component=self._component_of(self.people["foreman"].foreman_of_id))
         self._raised()
         self._raised(blocking=True)
 
@@ -125,8 +132,9 @@ class _Day:
         blocking: bool = False,
     ) -> WorkOrder:
         symptom = self.chance.choice(self.words.symptoms)
-        return services.raise_order(
-            self.staff,
+        return self._take(
+            services.raise_order,
+            "staff",
             locomotive or next(self.free),
             symptom if kind == OrderKind.DEFECT else self.words.inspection,
             component=component or self.chance.choice(self.components),
@@ -137,46 +145,49 @@ class _Day:
     def _assigned(self, **facts: Any) -> WorkOrder:
         order = self._raised(**facts)
         team = Team.objects.get(pk=self._crew(order.component)["team"])
-        return services.assign_team(self.dispatcher, order, team)
+        return self._take(services.assign_team, "dispatcher", order, team)
 
     def _working(self, **facts: Any) -> WorkOrder:
         order = self._assigned(**facts)
         subgroup = Subgroup.objects.filter(pk=self._crew(order.component)["subgroup"]).first()
-        return services.assign_subgroup(self.dispatcher, order, subgroup)
+        return self._take(services.assign_subgroup, "dispatcher", order, subgroup)
 
     def _closed(self, **facts: Any) -> WorkOrder:
         order = self._working(**facts)
-        return services.close(self.staff, order, self._repaired(order.component))
+        return self._take(services.close, "staff", order, self._repaired(order.component))
 
     def _repaired(self, component: Component | None) -> Outcome:
         usual = usual_contents(self.depot, component.pk, fault=True) if component else []
         content = self.chance.choice(usual[:3] or [self.words.repaired])
         return Outcome(True, content, self.chance.randint(2, 10) / 2)
 
-    def spread_over_time(self) -> None:
-        """Move the steps back over the past hours, keeping their order."""
-        now = timezone.now()
-        since_midnight = now - start_of(self.depot, self.depot.today())
-        stays = Stay.objects.filter(depot=self.depot)
-        recent = WorkOrder.objects.filter(depot=self.depot, number__gte=self.first_number)
-        for locomotive in dict.fromkeys(order.locomotive for order in recent.order_by("number")):
-            orders = list(recent.filter(locomotive=locomotive).prefetch_related("steps"))
-            steps = sorted((s for order in orders for s in order.steps.all()), key=lambda s: s.pk)
-            own = stays.filter(locomotive=locomotive)
-            last_release = own.aggregate(at=Max("released_at"))["at"] or now - HOUR * 24
-            age = min(HOUR * self.chance.uniform(1, 9), now - last_release)
-            if any(order.started_on for order in orders):
-                age = min(age, since_midnight)
-            for place, step in enumerate(steps):
-                step.at = now - age * (1 - place / len(steps))
-                step.save()
-            for order in orders:
-                trail = list(order.steps.all())
-                order.raised_at, order.state_since = trail[0].at, trail[-1].at
-                order.finished_at = None if order.is_open else order.state_since
-                order.save()
-                closings = [step.at for step in trail if step.action == Action.CLOSE]
-                order.tasks.filter(stage=Stage.CLOSED).update(closed_at=max(closings, default=now))
-                starts = (Action.BRING_IN, Action.ASSIGN_SUBGROUP)
-                began = [step.at for step in trail if order.blocking or step.action in starts]
-                own.filter(order=order).update(came_in_at=min(began, default=now))
+    def _take(
+        self, step: Callable[..., WorkOrder], who: str, *args: Any, **options: Any
+    ) -> WorkOrder:
+        """The day's steps follow each other through the past hours."""
+        self.moment += (self.end - self.moment) / STEPS_AHEAD
+        return step(self.people[who].entering(self.moment), *args, **options)
+
+    def paper_and_promises(self) -> None:
+        component = self.chance.choice(self.components)
+        began = start_of(self.depot, self._ahead(-1)) + HOUR * 8
+        ticket = services.PaperTicket(
+            next(self.free),
+            self.chance.choice(self.words.symptoms),
+            Team.objects.get(pk=self._crew(component)["team"]),
+            replace(self._repaired(component), component=component, hours=9),
+            *(
+                began,
+                began + HOUR * 9,
+                str(self.people["staff"].user),
+                str(self.people["admin"].user),
+            ),
+        )
+        services.enter_paper_ticket(self.people["dispatcher"], ticket)
+        for bay, stay in enumerate(in_shop(self.depot).order_by("pk"), start=1):
+            days = stay.order.rule.shop_days if stay.order.rule else 1
+            promised = start_of(self.depot, self._ahead(days - 1)) + HOUR * (16 + bay % 3)
+            promised += HOUR * 24 * (promised < stay.came_in_at)
+            services.change_stay(
+                self.people["dispatcher"], stay, bay=str(bay), promised_at=promised
+            )

@@ -32,6 +32,8 @@ from .holding import note_held
 from .matching import Match, match_rows
 from .rows import locomotive_cells, parse_rows, require_columns, take
 
+MOST_ROWS = 2_000_000  # as many as can be compared with their stored twins in 2 GB
+
 Mask = NDArray[np.bool_]
 
 
@@ -67,6 +69,9 @@ class Ledger(Kind):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         require_columns(source)
+        if len(source.table) > MOST_ROWS:
+            message = gettext("The file has more than %(limit)s rows. Split it.")
+            raise Refusal(message % {"limit": f"{MOST_ROWS:,}"})
         self._cells, self.fleet = parse_rows(source), Fleet(source)
         self._match(source.depot)
 
@@ -145,7 +150,9 @@ class Ledger(Kind):
             return (kinds == Match.CHANGE) & (np.isin(records, own) | by_default)
 
         filled = np.isin(kinds, [Match.FILLS_IN, Match.MISREAD]) & decisions.fill_in
-        return (kinds == Match.NEW) | given(Verdict.ADD), filled | given(Verdict.UPDATE)
+        return (kinds == Match.NEW) | given(Verdict.ADD), (
+            filled | given(Verdict.UPDATE)
+        ) & ~self.matches.owned
 
     def _give_models(self, batch: Batch, report: Report, written: Mask) -> None:
         fleet, journal = self.fleet, Journal(batch)
@@ -169,6 +176,11 @@ class Ledger(Kind):
         summary.show_first_rows(report, table, self.rows, self.positions, matches)
         summary.show_changes(report, table, self.rows, self.positions, matches)
         report.notes = [*self._gaps(), *self.fleet.notes(self.positions)]
+        if owned := int((matches.owned & differing).sum()):
+            note = gettext(
+                "Rows that differ from a work order's record, which only that order can change: %d."
+            )
+            report.notes.append(note % owned)
         report.merges = self.fleet.merges()
         return report
 

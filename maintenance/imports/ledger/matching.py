@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from depots.models import Depot
 from maintenance.imports.models import Batch
 from maintenance.imports.source import Source
 from maintenance.records.models import Record, RecordVersion
+from maintenance.records.owners import OWNERS
 
 from . import coding
 from .coding import EMPTY, Codes
@@ -38,6 +40,7 @@ class Matches:
     kinds: NDArray[np.int8]
     records: Ints  # each row's, or UNPAIRED
     agrees: NDArray[np.bool_]  # with the record as it now stands
+    owned: Any = np.False_  # by a work order, so that no file may update the record
 
     def left(self) -> Ints:
         return np.flatnonzero(self.kinds == Match.NEW)
@@ -90,6 +93,9 @@ def match_rows(depot: Depot, source: Source, rows: Rows, positions: Ints) -> Mat
     if "ticket" in rows and len(left := matches.left()):
         changes = pair_by_ticket(depot, rows, coders, left, spoken_for())
         matches.settle(np.array([*changes], int), np.array([*changes.values()], int), Match.CHANGE)
+    if (matches.kinds > Match.STORED).any():
+        owned = [pk for owner in OWNERS.values() for pk in owner.record_ids(depot)]
+        matches.owned = np.isin(matches.records, owned)
     return matches
 
 

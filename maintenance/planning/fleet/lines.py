@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     is_run: bool = False  # then `km` are those run on the day, and not what the meter showed
     replaces: Mark | None = None  # another entry of the line, which goes
     removes: bool = False
+    # It mends a slip, where a higher reading of the same day might be a later one.
+    corrects: bool = False
     # For an undo: exactly this value, where an ordinary entry would leave a stored one standing.
     restores: bool = False
 
@@ -73,7 +75,7 @@ class Line:
         problems = dict(faults_in_themselves(entries, today))
         for _attempt in range(2):
             line = replace(self, km=dict(self.km), runs=dict(self.runs))
-            places = line._apply(each for each in entries if each.place not in problems)
+            places = line._apply([e for e in entries if e.place not in problems], daily_limit)
             found = dict(line.follow_runs(places, daily_limit))
             found = found or dict(mileage.conflicts(line.points(places), daily_limit))
             if not found:
@@ -83,7 +85,7 @@ class Line:
         cause = _("This locomotive's km do not fit together. Correct its other rows first.")
         return self, {each.place: cause for each in entries} | problems
 
-    def _apply(self, entries: Iterable[Entry]) -> dict[Mark, int]:
+    def _apply(self, entries: Iterable[Entry], daily_limit: int) -> dict[Mark, int]:
         """Returns the place that each new or changed km came from."""
         places, repairs = {}, [mark for mark in self.km if mark[1] is not None]
         for entry in entries:
@@ -105,8 +107,16 @@ class Line:
             elif km == self.km[mark] or (km is None and not entry.restores):
                 continue
             else:
+                was = self.km[mark]
+                is_later = level is None and not (entry.corrects or entry.restores)
+                is_later = is_later and 0 < (km or 0) - (was or 0) <= daily_limit
                 for copy in self._copies(repairs, mark) if km is not None else ():
-                    self.km[copy], places[copy] = km, entry.place
+                    if not (is_later and copy[0] == day):
+                        self.km[copy], places[copy] = km, entry.place
+                # A repair with no km of its own was counted from that day's earlier reading.
+                for other in repairs if is_later else ():
+                    if other[0] == day and self.km.get(other, 0) is None:
+                        self.km[other] = was
                 self.km[mark] = km
             if was_run and not entry.is_run:
                 del self.runs[day]
@@ -164,7 +174,7 @@ class Line:
 
 def faults_in_themselves(entries: Sequence[Entry], today: dt.date) -> Iterator[tuple[int, str]]:
     seen: dict[tuple[Any, ...], int] = {}
-    for place, locomotive, day, km, level, is_run, _replaces, removes, _restores in entries:
+    for place, locomotive, day, km, level, is_run, _replaces, removes, *_more in entries:
         if removes:
             continue
         if day > today:

@@ -106,10 +106,16 @@ def save_entries(access: Access, entries: Iterable[Entry]) -> Tally:
 
 
 def record_reading(
-    access: Access, locomotive: Locomotive, day: dt.date, km: int, *, is_run: bool = False
+    access: Access,
+    locomotive: Locomotive,
+    day: dt.date,
+    km: int,
+    *,
+    is_run: bool = False,
+    corrects: bool = False,
 ) -> None:
     with access.writing(Role.STAFF, locomotive):
-        save_entries(access, [Entry(0, locomotive.pk, day, km, is_run=is_run)])
+        save_entries(access, [Entry(0, locomotive.pk, day, km, is_run=is_run, corrects=corrects)])
 
 
 def record_repair(

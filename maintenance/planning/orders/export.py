@@ -19,11 +19,13 @@ from maintenance.planning.orders.models import (
     Task,
     WorkOrder,
 )
+from maintenance.records.models import WorkClass
 
 ORDERS_PER_QUERY = 2000
 FIELDS = (
     *("locomotive__name", "level__name", "component__name", "description", "reason"),
-    *("first_planned_date", "planned_date", "started_on", "rejections", "finished_at"),
+    *("first_planned_date", "planned_date", "started_on", "rejections"),
+    *("finished_at", "work_class"),
 )
 
 
@@ -34,28 +36,34 @@ def orders_sheet(orders: QuerySet[WorkOrder]) -> Sheet:
         *(_("First planned for"), _("Planned for"), _("Brought in"), _("Times sent back")),
         *(_("Team"), _("Subgroup"), _("Repair content"), _("Labour hours")),
         *(heading % step.label for step in MAIN_STEPS for heading in (_("%s (by)"), _("%s (at)"))),
-        _("Finished at"),
+        *(_("Finished at"), _("Class of work")),
     ]
     # Translated now, since the rows may be read after the view has returned.
     words = {key: str(label) for key, label in [*OrderKind.choices, *State.choices]}
-    return Sheet(_("Work orders"), header, _rows(orders, words, _("Yes")))
+    classes = {key: str(label) for key, label in WorkClass.choices}
+    return Sheet(_("Work orders"), header, _rows(orders, words, classes, _("Yes")))
 
 
-def _rows(orders: QuerySet[WorkOrder], words: dict[str, str], yes: str) -> Iterator[list[Any]]:
+def _rows(
+    orders: QuerySet[WorkOrder], words: dict[str, str], classes: dict[str, str], yes: str
+) -> Iterator[list[Any]]:
     people = {user.pk: str(user) for user in User.objects.all()}
     rows = iter(orders.values_list("pk", "number", "kind", "state", "blocking", *FIELDS))
     while batch := list(islice(rows, ORDERS_PER_QUERY)):
         ids = [row[0] for row in batch]
         lines = _lines(ids)
-        steps = Step.objects.filter(order__in=ids).values_list("order", "action", "user", "at")
-        latest = {(order, action): (people[user], at) for order, action, user, at in steps}
-        for pk, number, kind, state, blocking, *plain, finished_at in batch:
+        steps = Step.objects.filter(order__in=ids, taken_back=False)
+        trail = steps.values_list("order", "action", "done_by", "user", "at")
+        latest = {
+            (order, action): (by or people[user], at) for order, action, by, user, at in trail
+        }
+        for pk, number, kind, state, blocking, *plain, finished_at, work_class in batch:
             yield [
                 *(f"{TICKET_PREFIX}{number}", words[kind], words[state], yes if blocking else ""),
                 *plain,
                 *_summary(lines[pk]),
                 *(cell for step in MAIN_STEPS for cell in latest.get((pk, step), (None, None))),
-                finished_at,
+                *(finished_at, classes.get(work_class)),
             ]
 
 
@@ -68,6 +76,12 @@ def _lines(ids: list[int]) -> dict[int, list[Any]]:
         *("record__voided_at", "record__content__name", "record__hours"),
     ):
         lines[origin or order].append((team, subgroup, *((None, None) if voided_at else outcome)))
+    earlier = tasks.filter(earlier_records__isnull=False, earlier_records__voided_at=None)
+    fields = ("team__name", "subgroup__name", "content__name", "hours")
+    for order, origin, *work in earlier.values_list(
+        "order", "origin", *(f"earlier_records__{n}" for n in fields)
+    ):
+        lines[origin or order].insert(0, tuple(work))
     return lines
 
 

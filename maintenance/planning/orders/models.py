@@ -149,6 +149,7 @@ class WorkOrder(models.Model):
         indexes = [
             models.Index(name="order_by_state", fields=["depot", "state", "finished_at"]),
             models.Index(name="order_by_plan", fields=["depot", "first_planned_date"]),
+            models.Index(name="order_by_class", fields=["depot", "work_class", "raised_at"]),
         ]
 
     def __str__(self) -> str:
@@ -174,6 +175,26 @@ class WorkOrder(models.Model):
         return Form.SCHEDULED if self.is_scheduled else Form.RUNNING
 
     @property
+    def class_of_work(self) -> str:
+        """As somebody said, or else as its course shows. An inspection may have none."""
+        if self.work_class or self.kind != OrderKind.DEFECT:
+            return self.work_class
+        if self.state == State.CARRIED or Task.objects.filter(origin=self).exists():
+            return WorkClass.SCHEDULED
+        return WorkClass.UNPLANNED if self.started or self.blocking else WorkClass.RUNNING
+
+    @property
+    def class_label(self) -> str:
+        return str(WorkClass(self.class_of_work).label) if self.class_of_work else ""
+
+    def rework_reason(self) -> str:
+        """Why it was last sent back, for as long as that work is not closed again."""
+        if not self.is_open or self.state == State.CLOSED:
+            return ""
+        steps = sorted(self.steps.all(), key=lambda step: -step.pk)
+        return next((step.note for step in steps if step.action == Action.REJECT), "")
+
+    @property
     def subject(self) -> str:
         """The work in a few words."""
         parts = (self.level, self.component, self.description)
@@ -188,7 +209,7 @@ class WorkOrder(models.Model):
     def checklist(self) -> models.QuerySet["Task"]:
         """The lines to do on this order. A defect on a scheduled repair has none of its own."""
         return self.tasks.filter(replaced_by=None).select_related(
-            "component", "team", "subgroup", "origin", "record__content", "closed_by"
+            "component", "team", "subgroup", "origin", "record__content", "closed_by", "closing"
         )
 
 
@@ -242,9 +263,19 @@ class Task(models.Model):
     def standing_record(self) -> Record | None:
         return self.record if self.record and not self.record.voided_at else None
 
+    @property
+    def has_work(self) -> bool:
+        """Whether its record says what was done. A defect's is there from the day it is found."""
+        record = self.standing_record
+        return bool(record and (self.closing_id or record.content_id or record.hours is not None))
+
+    @property
+    def worker(self) -> str:
+        return str((self.record and self.record.worker) or self.closed_by or "")
+
 
 class Step(models.Model):
-    """Who did what to an order, and when."""
+    """Who did what to an order and when, and who entered that and when."""
 
     order = models.ForeignKey(WorkOrder, models.CASCADE, related_name="steps")
     action = models.CharField(max_length=20, choices=Action)
@@ -261,6 +292,15 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return f"{self.order} {self.action}"
+
+    @property
+    def doer(self) -> str:
+        return self.done_by or str(self.user)
+
+    @property
+    def was_entered_apart(self) -> bool:
+        """Later than it happened, or for somebody else."""
+        return bool(self.done_by) or abs(self.entered_at - self.at) > dt.timedelta(minutes=1)
 
 
 class Stay(models.Model):
@@ -288,6 +328,13 @@ class Stay(models.Model):
 
     def __str__(self) -> str:
         return f"{self.locomotive} {self.came_in_at:%Y-%m-%d}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("planning:stay", args=[self.depot_id, self.pk])
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.promised_at and (self.released_at or timezone.now()) > self.promised_at)
 
     @property
     def hours(self) -> float:

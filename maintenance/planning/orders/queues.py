@@ -7,7 +7,15 @@ from django.db.models import Exists, OuterRef, Q
 
 from depots.access import Access
 from maintenance.planning.orders import figures, flow
-from maintenance.planning.orders.models import Action, OrderQuerySet, Stage, State, Step, Task
+from maintenance.planning.orders.models import (
+    Action,
+    OrderQuerySet,
+    Stage,
+    State,
+    Step,
+    Task,
+    WorkOrder,
+)
 
 DAYS_AHEAD = 7
 
@@ -63,3 +71,8 @@ def condition(view: str, access: Access, team: int | None) -> Q:
         "mine": lambda: Q(Exists(raised)) | flow.worked_on_by(user),
         "running": lambda: Q(state__in=[State.WATCHED, State.DEFERRED]),
     }[view]()
+
+
+def raised_by(access: Access) -> OrderQuerySet:
+    raised = Step.objects.filter(action=Action.RAISE, user=access.person).values("order")
+    return WorkOrder.objects.filter(depot=access.depot, pk__in=raised).order_by("-number")

@@ -5,9 +5,10 @@ import django_tables2 as tables
 from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.template.loader import render_to_string
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from depots.toolkit.columns import NO_WRAP, MomentColumn, NumberColumn, clipped
+from depots.toolkit.columns import NO_WRAP, ActionColumn, MomentColumn, NumberColumn, clipped, link
 from depots.toolkit.listing import Table
 from depots.toolkit.spreadsheets import Sheet
 from maintenance.planning.orders.export import orders_sheet
@@ -68,22 +69,37 @@ class OrderTable(Table):
 class StayTable(Table):
     locomotive = tables.Column(order_by=("locomotive__key", "came_in_at"), attrs=NO_WRAP)
     order = tables.Column(linkify=True, order_by="order__number")
+    bay = tables.Column()
     came_in_at = MomentColumn()
+    promised_at = MomentColumn()
     released_at = MomentColumn()
     hours = NumberColumn(_("Hours out of service"), decimals=1)
     within = NumberColumn(_("Of them, in this period"), accessor="hours", orderable=False)
     released_by = tables.Column(order_by=("released_by__name", "released_by__username"))
+    change = ActionColumn(_("Action"))
 
     class Meta:
         order_by = "-came_in_at"
         empty_text = _("No locomotive was out of service in this period.")
 
-    def __init__(self, stays: QuerySet[Stay], period: tuple[dt.datetime, dt.datetime] | None):
+    def __init__(
+        self,
+        stays: QuerySet[Stay],
+        period: tuple[dt.datetime, dt.datetime] | None,
+        *,
+        may_change: bool,
+    ):
         super().__init__(
             stays.select_related("locomotive", "released_by", "order__level", "order__component"),
-            exclude=() if period else ("within",),
+            exclude=["within"] * (not period) + ["change"] * (not may_change),
         )
         self.period: Any = period
+
+    def render_change(self, record: Stay) -> str:
+        return link(record.get_absolute_url(), gettext("Correct"))
+
+    def render_released_by(self, record: Stay) -> str:
+        return record.released_for or str(record.released_by)
 
     def value_within(self, record: Stay) -> float:
         return record.hours_between(*self.period)

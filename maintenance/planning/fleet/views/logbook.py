@@ -60,7 +60,9 @@ def reading(request: DepotRequest, depot: Depot, pk: int) -> HttpResponseBase:
         with request.access.writing(Role.STAFF):
             if entry and is_run and entry.run_km is None:
                 writes.remove_entry(request.access, entry)  # which km run would leave standing
-            writes.record_reading(request.access, locomotive, date, km, is_run=is_run)
+            writes.record_reading(
+                request.access, locomotive, date, km, is_run=is_run, corrects=bool(entry)
+            )
 
     page = {"title": _("Mileage reading"), "fixed": ["date"]}
     return _edit(request, locomotive, locomotive.readings, ReadingForm, save, page)

@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from depots.models import Component, Subgroup
 from depots.names import CONTENT_LENGTH
-from depots.toolkit.fields import NameField
+from depots.toolkit.fields import DepotForm, NameField
 from maintenance.planning.orders import flow, services
 from maintenance.planning.orders.forms.steps import StepForm, suggestion_note
 from maintenance.planning.orders.models import Action, OrderKind, Stage, Task, WorkOrder
@@ -39,7 +39,13 @@ def _hours_field() -> forms.FloatField:
 def _earlier_outcome(task: Task) -> dict[str, Any]:
     """What was entered before the work was sent back."""
     record = task.standing_record
-    return {"content": str(record.content or ""), "hours": record.hours} if record else {}
+    if record is None:
+        return {}
+    return {
+        "content": str(record.content or ""),
+        "cause": str(record.cause or ""),
+        "hours": record.hours,
+    }
 
 
 class AssignSubgroupForm(StepForm):
@@ -86,19 +92,30 @@ class AssignSubgroupForm(StepForm):
         services.assign_subgroups(self.access, seen, subgroups)
 
 
-class CloseForm(StepForm):
-    """For a defect or an inspection."""
-
-    action, title = Action.CLOSE, _("Close the work")
-
+class OutcomeForm(DepotForm):
     result = forms.ChoiceField(
         label=_("Finding"),
         choices=[(FAULT, _("Fault, repaired")), (NO_FAULT, _("Inspected, no fault"))],
         widget=forms.RadioSelect,
+        initial=FAULT,
     )
     content = _content_field()
+    cause = forms.CharField(
+        label=pgettext_lazy("of a fault", "Cause"), required=False, max_length=CONTENT_LENGTH
+    )
     component = NameField(Component, required=False)
     hours = _hours_field()
+
+    def outcome(self) -> Outcome:
+        data = self.cleaned_data
+        given = {name: data[name] for name in ("content", "hours", "component", "cause")}
+        return Outcome(data["result"] == FAULT, **given)
+
+
+class CloseForm(StepForm, OutcomeForm):
+    """For a defect or an inspection."""
+
+    action, title = Action.CLOSE, _("Close the work")
 
     def start(self) -> dict[str, Any]:
         earlier = _earlier_outcome(self.tasks[0]) if self.tasks else {}
@@ -107,14 +124,15 @@ class CloseForm(StepForm):
 
     def adapt(self) -> None:
         self.fields["content"].widget.attrs.update(list="usual-contents", autocomplete="off")
+        if self.tasks and self.tasks[0].has_work:
+            self.fields["hours"].help_text = _("This team's in all, with those before the rework.")
 
     def usual_contents(self) -> list[str]:
         component = self.order.component_id
         return usual_contents(self.depot, component, fault=True) if component else []
 
     def apply(self, seen: WorkOrder) -> None:
-        data = dict(self.cleaned_data)
-        services.close(self.access, seen, Outcome(data.pop("result") == FAULT, **data))
+        services.close(self.access, seen, self.outcome())
 
 
 class ChecklistForm(StepForm):
@@ -123,7 +141,11 @@ class ChecklistForm(StepForm):
     action, title = Action.CLOSE, _("Close the marked lines")
 
     def adapt(self) -> None:
-        working = {task.pk: task for task in self.tasks if task.stage == Stage.WORKING}
+        self.own = working = {
+            task.pk: task
+            for task in self.tasks
+            if task.stage == Stage.WORKING and flow.may_close(self.access, task)
+        }
         self.lines = list(dict.fromkeys([*working, *_posted_lines(self, "content")]))
         for pk in self.lines:
             fields = {
@@ -148,7 +170,7 @@ class ChecklistForm(StepForm):
             field.widget.attrs["class"] = "form-control form-control-sm"
 
     def line(self, task: Task) -> dict[str, forms.BoundField] | None:
-        if task.stage != Stage.WORKING:
+        if task.pk not in self.own:
             return None
         return {name: self[f"{name}_{task.pk}"] for name in ("result", "content", "hours")}
 
@@ -163,7 +185,10 @@ class ChecklistForm(StepForm):
                 )
                 if data[result] == FAULT and data.get(content) == "":
                     self.add_error(content, _("Say what was repaired."))
-            elif any(self[name].data and name in self.changed_data for name in (content, hours)):
+            # Another team may have closed a line since, whose earlier words the page still sent.
+            elif pk in self.own and any(
+                self[name].data and name in self.changed_data for name in (content, hours)
+            ):
                 self.add_error(result, _("Choose Fault or No fault."))
 
     def apply(self, seen: WorkOrder) -> None:

@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from depots.access import Access
 from depots.mileage import MAX_KM
 from depots.models import Component, Team
-from depots.toolkit.fields import DayField, DepotForm, NameField
+from depots.toolkit.fields import DayField, DepotForm, MomentField, NameField
 from maintenance.planning.orders import flow, services
-from maintenance.planning.orders.forms.new import FactsForm, text_field
+from maintenance.planning.orders.forms.new import TIMING, text_field, timing_fields
 from maintenance.planning.orders.models import Action, State, Task, WorkOrder
+from maintenance.planning.orders.services.release import BAY_LENGTH
 from maintenance.records.selection import records_url
 from maintenance.records.suggestions import likely_crew
 
@@ -22,11 +23,22 @@ class StepForm(DepotForm):
     action: ClassVar[Action]
     title: Any
     intro: Any = ""
+    is_timed = True
 
     def __init__(self, data: Any, access: Access, order: WorkOrder, tasks: list[Task]) -> None:
         self.access, self.order, self.tasks = access, order, tasks
         super().__init__(data, depot=access.depot, prefix=self.action.value, initial=self.start())
         self.adapt()
+        if self.is_timed:
+            self.fields |= timing_fields()
+
+    def submit(self, seen: WorkOrder) -> None:
+        if self.is_timed:
+            self.access = self.access.entering(*map(self.cleaned_data.pop, TIMING))
+        self.apply(seen)
+
+    def own_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in TIMING]
 
     def start(self) -> dict[str, Any]:
         """The initial values."""
@@ -52,7 +64,7 @@ class StepForm(DepotForm):
 
     def typed(self) -> list[str]:
         """The words that the user entered, to show when the form itself is gone."""
-        values = (self[name].data for name, f in self.fields.items() if type(f) is forms.CharField)
+        values = (f.data for f in self.own_fields() if type(f.field) is forms.CharField)
         return [value for value in values if value]
 
 
@@ -106,9 +118,9 @@ class AcceptForm(StepForm):
     def adapt(self) -> None:
         if self.order.is_scheduled:
             self.initial["km"] = services.km_on_arrival(self.order)
-            self.intro = _("Accepting resets %s and the lower levels, from today and these km.") % (
-                self.order.level
-            )
+            self.intro = _(
+                "Accepting resets %s and the lower levels, from that day and these km."
+            ) % (self.order.level)
         else:
             del self.fields["km"]
         others = services.release_blockers(self.order.locomotive).exclude(pk=self.order.pk)
@@ -118,10 +130,14 @@ class AcceptForm(StepForm):
     def apply(self, seen: WorkOrder) -> None:
         data = self.cleaned_data
         with self.depot.writing():
-            services.accept(self.access, seen, data["note"], km=data.get("km"))
+            # Km that were only proposed are today's, and may be too late for an earlier day.
+            is_proposed = self.access.happened_at and "km" not in self.changed_data
+            services.accept(
+                self.access, seen, data["note"], km=None if is_proposed else data.get("km")
+            )
             # As posted: if a new blocker has removed the box since, they must hear about it.
             if self.add_prefix("release") in self.data:
-                services.release(self.access, seen.locomotive)
+                services.release(self.access.entering(self.access.happened_at), seen.locomotive)
 
 
 class RejectForm(StepForm):
@@ -139,10 +155,16 @@ class RejectForm(StepForm):
 
 class BringInForm(StepForm):
     action, title = Action.BRING_IN, _("Bring the locomotive in")
-    intro = _("It is out of service from now, and its deferred defects join the checklist.")
+    intro = _("It goes out of service, and its deferred defects join the checklist.")
+
+    bay = forms.CharField(label=_("Bay"), required=False, max_length=BAY_LENGTH)
+    promised_at = MomentField(label=_("Promised for"), required=False)
 
     def apply(self, seen: WorkOrder) -> None:
-        services.bring_in(self.access, seen)
+        with self.depot.writing():
+            services.bring_in(self.access, seen)
+            given = {name: value for name, value in self.cleaned_data.items() if value}
+            services.change_stay(self.access, seen.locomotive.stays.get(released_at=None), **given)
 
 
 class RescheduleForm(StepForm):
@@ -212,21 +234,21 @@ class DeferForm(StepForm):
         services.defer(self.access, seen, **self.cleaned_data)
 
 
+class LetRunForm(StepForm):
+    action, title = Action.LET_RUN, _("Let the locomotive run meanwhile")
+    intro = _("Work on this order has begun, so it keeps the locomotive in until you decide this.")
+
+    reason = text_field(_("Why it is fit to run"))
+
+    def apply(self, seen: WorkOrder) -> None:
+        services.let_run(self.access, seen, **self.cleaned_data)
+
+
 class ResumeForm(StepForm):
     action, title = Action.RESUME, _("Resume the work")
 
     def apply(self, seen: WorkOrder) -> None:
         services.resume(self.access, seen)
-
-
-class EditForm(StepForm, FactsForm):
-    action, title = Action.EDIT, _("Edit the order")
-
-    def start(self) -> dict[str, Any]:
-        return {name: getattr(self.order, name) for name in FactsForm.base_fields}
-
-    def apply(self, seen: WorkOrder) -> None:
-        services.edit(self.access, seen, **self.cleaned_data)
 
 
 class CancelForm(StepForm):
@@ -238,8 +260,13 @@ class CancelForm(StepForm):
     )
 
     def adapt(self) -> None:
-        if not any(task.standing_record for task in self.tasks):
+        if not any(task.has_work or task.earlier_records.exists() for task in self.tasks):
             del self.fields["void_records"]
+        elif defects := ", ".join(str(task.origin) for task in self.tasks if task.origin):
+            note = gettext(
+                "Its work on %s is then voided too. Those defects still count, and are open again."
+            )
+            self.fields["void_records"].help_text = note % defects
 
     def apply(self, seen: WorkOrder) -> None:
         services.cancel(self.access, seen, **self.cleaned_data)

@@ -24,9 +24,10 @@ def carry(access: Access, defect: WorkOrder, repair: WorkOrder) -> None:
         line.replaced_by = task
         line.save()
     task.order, task.origin = repair, defect
-    follow_lines(repair, [task])
+    defect.started = False  # the repair keeps the locomotive in from here on
+    follow_lines(access, repair, [task])
     note_step(access, repair, Action.ADD_TASK, f"{defect} {defect.subject}", [task])
-    move(defect, State.CARRIED, defect.reason)
+    move(access, defect, State.CARRIED, defect.reason)
     note_step(access, defect, Action.CARRY, f"{repair} {repair.level}")
 
 
@@ -45,7 +46,9 @@ def take_off_repair(access: Access, defect: WorkOrder) -> None:
     if task.is_closed:
         raise Refusal(_("The work on this defect is already closed on %s.") % repair)
     hand_back(defect)
-    follow_lines(repair)
+    if not repair.checklist().exists():
+        Task.objects.create(order=repair)
+    follow_lines(access, repair)
     note_step(access, repair, Action.DROP_TASK, f"{defect} {defect.subject}")
 
 

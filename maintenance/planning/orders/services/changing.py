@@ -8,7 +8,6 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Max
-from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -16,17 +15,19 @@ from django.utils.translation import gettext_noop
 from depots.access import Access
 from depots.errors import Refusal
 from depots.models import Depot, Named, Role
+from depots.names import name_key
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import (
     FINISHED_STATES,
     TEXT_LENGTH,
     Action,
     State,
-    Stay,
     Step,
     Task,
     WorkOrder,
 )
+from maintenance.planning.orders.services import recording
+from maintenance.planning.orders.services.timing import require_in_sequence, require_past
 
 FURTHEST_DAY = dt.timedelta(days=3660)
 # The order's own trail has every step; the depot's audit page gets those that start or end one.
@@ -34,6 +35,7 @@ _AUDITED = {
     Action.RAISE: gettext_noop("Raised a work order"),
     Action.ACCEPT: gettext_noop("Accepted a work order"),
     Action.CANCEL: gettext_noop("Cancelled a work order"),
+    Action.TAKE_BACK: gettext_noop("Took back the end of a work order"),
 }
 
 
@@ -74,23 +76,38 @@ def changing(
         flow.require_fit(order, action)
         if missing:
             raise Refusal(_("That line is not on %s.") % order)
+        require_past(access)
+        if access.happened_at:
+            require_in_sequence(access, order, Step(action=action, at=access.happened_at))
         change = Change(order, tasks)
         yield change
-        note_step(access, order, action, change.note, () if task_ids is None else tasks)
+        note_step(access, order, action, change.note, () if task_ids is None else change.tasks)
 
 
 def note_step(
     access: Access, order: WorkOrder, action: Action, note: str = "", tasks: Iterable[Task] = ()
-) -> None:
-    """Save the order and its changed lines as a new edition."""
+) -> Step:
+    """Save the order and its changed lines as a new edition, and bring its records into line."""
     order.edition += 1
     order.save()
+    is_own = name_key(access.done_by) == name_key(str(access.person))
+    step = Step.objects.create(
+        order=order,
+        action=action,
+        user=access.person,
+        at=access.moment(),
+        done_by="" if is_own else access.done_by,
+        note=note,
+    )
     for task in tasks:
         task.changed_in = order.edition
+        task.closing = step if action == Action.CLOSE else task.closing
         task.save()
-    Step.objects.create(order=order, action=action, user=access.person, note=note)
+    if order.state != State.CANCELLED:
+        recording.follow_order(access, order)
     if action in _AUDITED:
         access.audit(_AUDITED[action], f"{order} {order.locomotive}")
+    return step
 
 
 def next_number(depot: Depot) -> int:
@@ -98,31 +115,31 @@ def next_number(depot: Depot) -> int:
 
 
 def open_order(access: Access, **values: Any) -> WorkOrder:
+    require_past(access)
+    values |= dict.fromkeys(["raised_at", "state_since"], access.moment())
     return WorkOrder.objects.create(depot=access.depot, number=next_number(access.depot), **values)
 
 
 def move(
-    order: WorkOrder, state: State, reason: str = "", review_date: dt.date | None = None
+    access: Access,
+    order: WorkOrder,
+    state: State,
+    reason: str = "",
+    review_date: dt.date | None = None,
 ) -> None:
     if state != order.state:
-        order.state, order.state_since = state, timezone.now()
+        order.state, order.state_since = state, access.moment()
     order.reason, order.review_date = reason, review_date
-    if state in FINISHED_STATES:
-        order.finished_at = order.state_since
+    order.finished_at = order.state_since if state in FINISHED_STATES else None
 
 
-def follow_lines(order: WorkOrder, changed: Iterable[Task] = ()) -> None:
+def follow_lines(access: Access, order: WorkOrder, changed: Iterable[Task] = ()) -> None:
     """Save the changed lines, and let the state follow. A hold lasts until no work is left."""
     for task in changed:
         task.save()
     state = flow.state_of_work(order)
     if state != order.state and (order.state != State.HELD or state == State.CLOSED):
-        move(order, state)
-
-
-def take_out_of_service(order: WorkOrder) -> None:
-    if not Stay.objects.filter(locomotive=order.locomotive_id, released_at=None).exists():
-        Stay.objects.create(depot_id=order.depot_id, locomotive_id=order.locomotive_id, order=order)
+        move(access, order, state)
 
 
 def checked_text(text: str, if_empty: str = "") -> str:
@@ -162,6 +179,6 @@ def _stale(order: WorkOrder) -> StaleOrder:
             "order": order,
             "step": last.get_action_display(),
             "who": last.user,
-            "time": date_format(last.at.astimezone(order.depot.zone), "DATETIME_FORMAT"),
+            "time": date_format(last.entered_at.astimezone(order.depot.zone), "DATETIME_FORMAT"),
         }
     )

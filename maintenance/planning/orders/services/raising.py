@@ -1,4 +1,4 @@
-"""Raising a defect or an inspection (提票), and putting its facts right."""
+"""Raising a defect or an inspection (提票)."""
 
 from django.utils.translation import gettext as _
 
@@ -14,13 +14,13 @@ from maintenance.planning.orders.models import (
     WorkOrder,
 )
 from maintenance.planning.orders.services.changing import (
-    changing,
     check_names,
     checked_text,
     note_step,
     open_order,
-    take_out_of_service,
 )
+from maintenance.planning.orders.services.stays import take_out_of_service
+from maintenance.records.models import WorkClass
 
 
 def raise_order(
@@ -31,6 +31,7 @@ def raise_order(
     component: Component | None = None,
     kind: str = OrderKind.DEFECT,
     blocking: bool = False,
+    work_class: str = "",
     token: str = "",
 ) -> WorkOrder:
     """The same `token` with the same facts returns the order that it raised the first time."""
@@ -42,60 +43,31 @@ def raise_order(
         "kind": kind,
         "locomotive": locomotive,
         "component": component,
-        "description": _described(description),
+        "description": described(description),
         "blocking": blocking,
         "token": token,
     }
-    with access.writing(Role.STAFF):
+    with access.writing(Role.DRIVER if kind == OrderKind.DEFECT else Role.STAFF):
         check_names(access, locomotive, component)
+        check_class(work_class, blocking=blocking)
         if token and (earlier := WorkOrder.objects.filter(**facts).first()):
             return earlier
-        order = open_order(access, state=State.RAISED, **facts)
+        order = open_order(access, state=State.RAISED, work_class=work_class, **facts)
         Task.objects.create(order=order, component=component)
-        note_step(access, order, Action.RAISE)
         if blocking:
-            take_out_of_service(order)
+            take_out_of_service(access, order)
+        note_step(access, order, Action.RAISE)
     return order
 
 
-def edit(
-    access: Access,
-    order: WorkOrder,
-    *,
-    description: str,
-    component: Component | None,
-    blocking: bool,
-) -> WorkOrder:
-    with changing(access, order, Action.EDIT) as change:
-        order = change.order
-        description = _described(description)
-        if component != order.component:
-            check_names(access, component)
-            _change_component(order, component)
-        if blocking and order.state in (State.WATCHED, State.DEFERRED):
-            raise Refusal(_("Resume the defect before you mark it as blocking."))
-        changes = [(order.component, component), (order.description, description)]
-        change.note = "\n".join(
-            f"{old or '—'} → {new or '—'}" for old, new in changes if old != new
-        )
-        order.component, order.description = component, description
-        if blocking != order.blocking:
-            order.blocking = blocking
-            note_step(access, order, Action.BLOCK if blocking else Action.UNBLOCK)
-            if blocking:
-                take_out_of_service(order)
-    return order
-
-
-def _change_component(order: WorkOrder, component: Component | None) -> None:
-    task = order.checklist().first()
-    if task is None or task.is_closed:
-        raise Refusal(
-            _("The component cannot change once the work is closed or on a scheduled repair.")
-        )
-    task.component, task.changed_in = component, order.edition + 1
-    task.save()
-
-
-def _described(description: str) -> str:
+def described(description: str) -> str:
     return checked_text(description, _("Describe the defect, or what to inspect."))
+
+
+def check_class(work_class: str, *, blocking: bool) -> None:
+    if work_class not in ("", *WorkClass.values):
+        raise Refusal(_("There is no class of work “%s”.") % work_class)
+    if blocking and work_class == WorkClass.RUNNING:
+        raise Refusal(
+            _("A running repair leaves the locomotive available, so it cannot block release.")
+        )

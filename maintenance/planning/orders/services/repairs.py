@@ -1,7 +1,9 @@
 """Scheduled repairs: planning one, bringing the locomotive in, and adding to its checklist."""
 
 import datetime as dt
+from collections.abc import Collection
 
+from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
 from depots.access import Access
@@ -10,7 +12,7 @@ from depots.models import Component, Level, Locomotive, Role, Subgroup, Team
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, OrderKind, Stage, State, Task, WorkOrder
-from maintenance.planning.orders.services import carrying
+from maintenance.planning.orders.services import carrying, recording
 from maintenance.planning.orders.services.changing import (
     changing,
     check_day_ahead,
@@ -20,8 +22,9 @@ from maintenance.planning.orders.services.changing import (
     move,
     note_step,
     open_order,
-    take_out_of_service,
 )
+from maintenance.planning.orders.services.stays import take_out_of_service
+from maintenance.records.models import WorkClass
 
 
 def schedule_repair(
@@ -31,12 +34,7 @@ def schedule_repair(
     with access.writing(Role.DISPATCHER):
         check_names(access, locomotive, level)
         check_day_ahead(access, day)
-        rule = Rule.objects.filter(model=locomotive.model_id, level=level).first()
-        if rule is None:
-            raise Refusal(
-                _("The model of %(locomotive)s has no rule for %(level)s. See Repair rules.")
-                % {"locomotive": locomotive, "level": level}
-            )
+        rule = rule_for(locomotive, level)
         facts = {"locomotive": locomotive, "level": level, "planned_date": day}
         if earlier := WorkOrder.objects.open().filter(**facts).first():
             return earlier
@@ -45,13 +43,23 @@ def schedule_repair(
             kind=OrderKind.SCHEDULED,
             state=State.PLANNED,
             rule=rule,
+            work_class=WorkClass.SCHEDULED,
             first_planned_date=day,
             description=checked_text(description),
             **facts,
         )
-        _complete_checklist(order)
+        complete_checklist(order)
         note_step(access, order, Action.RAISE, f"{level} {day}")
     return order
+
+
+def rule_for(locomotive: Locomotive, level: Level) -> Rule:
+    if rule := Rule.objects.filter(model=locomotive.model_id, level=level).first():
+        return rule
+    raise Refusal(
+        _("The model of %(locomotive)s has no rule for %(level)s. See Repair rules.")
+        % {"locomotive": locomotive, "level": level}
+    )
 
 
 def reschedule(access: Access, order: WorkOrder, day: dt.date) -> WorkOrder:
@@ -73,10 +81,11 @@ def bring_in(access: Access, order: WorkOrder) -> WorkOrder:
                     % {"locomotive": order.locomotive, "order": other}
                 )
             defects = order.defects_to_join()
-            order.started_on = access.depot.today()
-            _complete_checklist(order)
-            move(order, State.WORKING)
-            take_out_of_service(order)
+            order.started_on = access.day()
+            if not order.steps.filter(action=Action.DROP_TASK).exists():
+                complete_checklist(order)
+            move(access, order, State.WORKING)
+            take_out_of_service(access, order)
         for defect in defects:
             carrying.carry(access, defect, order)
     return order
@@ -100,11 +109,34 @@ def add_task(
             changed_in=order.edition + 1,
         )
         change.note = str(component)
-        follow_lines(order, [task])
+        follow_lines(access, order, [task])
     return order
 
 
-def _complete_checklist(order: WorkOrder) -> None:
+def drop_tasks(
+    access: Access, order: WorkOrder, task_ids: Collection[int], reason: str
+) -> WorkOrder:
+    """Take lines off the checklist. What was recorded on them is voided."""
+    with changing(access, order, Action.DROP_TASK, task_ids) as change:
+        order, dropped = change.order, change.tasks
+        reason = checked_text(reason, _("Give a reason."))
+        if not dropped or len(dropped) == order.checklist().count():
+            raise Refusal(_("Choose some of the lines. To take them all off, cancel the order."))
+        for task in dropped:
+            if task.origin:
+                raise Refusal(
+                    _("%s is a defect. Defer or cancel it on its own order.") % task.origin
+                )
+            if not flow.may_drop(access, task):
+                raise PermissionDenied
+            recording.void(access, task, f"{order}: {reason}")
+        change.note, change.tasks = f"{', '.join(map(str, dropped))}: {reason}", []
+        order.tasks.filter(pk__in=task_ids).delete()
+        follow_lines(access, order)
+    return order
+
+
+def complete_checklist(order: WorkOrder) -> None:
     """Add the rule's components that the order lacks: a rule can gain some before the day comes."""
     listed = set(order.tasks.values_list("component", flat=True))
     items = order.rule.checklist.select_related("team", "subgroup") if order.rule else []

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from depots.access import Access
@@ -14,14 +13,14 @@ from depots.models import Component, Subgroup, Team
 from depots.names import clean_name
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, Stage, Task, WorkOrder
+from maintenance.planning.orders.services import recording
 from maintenance.planning.orders.services.changing import (
     changing,
     check_names,
     follow_lines,
     note_step,
-    take_out_of_service,
 )
-from maintenance.records.services import add_records, correct_record
+from maintenance.planning.orders.services.stays import take_out_of_service
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Outcome:
     hours: float | None = None
     # Where the fault turned out to be, if not where the order said.
     component: Component | None = None
+    cause: str | None = None  # None leaves what the record has
 
 
 def assign_team(
@@ -45,9 +45,13 @@ def assign_team(
         _require_unclosed(change.tasks)
         for task in change.tasks:
             if task.team != team:
+                if task.has_work and task.record:
+                    # A rework by another team: the first one's hours stay its own.
+                    task.earlier_records.add(task.record)
+                    task.record = task.closing = None
                 task.team, task.subgroup, task.stage = team, None, Stage.ASSIGNED
         change.note = _note(change.order, dict.fromkeys(change.tasks, team))
-        follow_lines(change.order, change.tasks)
+        follow_lines(access, change.order, change.tasks)
     return change.order
 
 
@@ -68,9 +72,10 @@ def assign_subgroups(
                 raise Refusal(_("The subgroup “%s” belongs to another team.") % subgroup)
             task.subgroup, task.stage = subgroup, Stage.WORKING
         change.note = _note(change.order, {t: t.subgroup or t.team for t in change.tasks})
-        follow_lines(change.order, change.tasks)
+        follow_lines(access, change.order, change.tasks)
         if not change.order.is_scheduled:
-            take_out_of_service(change.order)
+            change.order.started = True
+            take_out_of_service(access, change.order)
     return change.order
 
 
@@ -79,34 +84,34 @@ def assign_subgroup(access: Access, order: WorkOrder, subgroup: Subgroup | None)
 
 
 def close_tasks(access: Access, order: WorkOrder, outcomes: Mapping[int, Outcome]) -> WorkOrder:
-    """Write one record for each line. After a rework, that same record is corrected instead."""
+    """Say in each line's record what was done. After a rework, that same record is corrected."""
     with changing(access, order, Action.CLOSE, outcomes) as change:
         order = change.order
         _require_unclosed(change.tasks)
-        unwritten = {}
         for task in change.tasks:
-            values = _record_values(access, order, task, outcomes[task.pk])
-            if record := task.standing_record:
-                correct_record(access, record, values, reason=str(order))
-            else:
-                unwritten[task] = values | {"date": access.depot.today()}
-            task.component = values["component"]
-            task.stage, task.closed_at, task.closed_by = Stage.CLOSED, timezone.now(), access.user
-        if unwritten:
-            records = add_records(access, unwritten.values())
-            for task, record in zip(unwritten, records, strict=True):
-                task.record = record
+            outcome, task.order = outcomes[task.pk], order
+            _check_outcome(access, task, outcome)
+            task.component = outcome.component or task.component
+            # The fault is counted with the team that had it first.
+            is_counted = task.earlier_records.filter(fault=True).exists()
+            found: dict[str, Any] = {
+                "fault": outcome.fault and not is_counted,
+                "hours": outcome.hours,
+            }
+            found |= {"content": outcome.content, "worker": access.done_by or str(access.person)}
+            found |= {} if outcome.cause is None else {"cause": outcome.cause}
+            recording.write_record(access, task, **found)
+            task.stage, task.closed_at, task.closed_by = Stage.CLOSED, access.moment(), access.user
+        follow_lines(access, order, change.tasks)
         if order.is_scheduled:
             change.note = ", ".join(map(str, change.tasks))
             for task in change.tasks:
                 if task.origin:
-                    note_step(
-                        access, task.origin, Action.CLOSE, clean_name(outcomes[task.pk].content)
-                    )
+                    content = clean_name(outcomes[task.pk].content)
+                    note_step(access, task.origin, Action.CLOSE, content)
         else:
             order.component = change.tasks[0].component
             change.note = clean_name(outcomes[change.tasks[0].pk].content)
-        follow_lines(order, change.tasks)
     return order
 
 
@@ -115,27 +120,15 @@ def close(access: Access, order: WorkOrder, outcome: Outcome) -> WorkOrder:
     return close_tasks(access, order, dict.fromkeys(_only_line(order), outcome))
 
 
-def _record_values(
-    access: Access, order: WorkOrder, task: Task, outcome: Outcome
-) -> dict[str, Any]:
+def _check_outcome(access: Access, task: Task, outcome: Outcome) -> None:
+    if not flow.may_close(access, task):
+        raise PermissionDenied
     if task.stage != Stage.WORKING:
         raise Refusal(_("“%s” needs a team and a subgroup before it is closed.") % task)
     if outcome.fault and not clean_name(outcome.content):
         raise Refusal(_("Say what was repaired on “%s”.") % task)
     if outcome.component != task.component:
         check_names(access, outcome.component)
-    return {
-        "locomotive": order.locomotive,
-        "component": outcome.component or task.component,
-        "team": task.team,
-        "subgroup": task.subgroup,
-        "content": outcome.content,
-        "fault": outcome.fault,
-        "hours": outcome.hours,
-        "ticket": str(task.ticket),
-        "form": order.form.value,
-        "level": order.level,
-    }
 
 
 def _only_line(order: WorkOrder) -> list[int]:

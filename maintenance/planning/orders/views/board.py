@@ -7,10 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from depots.access import DepotRequest, depot_view
+from depots.errors import Refusal
 from depots.models import Depot, Locomotive, Role
 from depots.toolkit.fields import refusals_as_messages
 from maintenance.planning.orders import board, figures, services
 from maintenance.planning.orders.forms.filters import TeamFilter
+from maintenance.planning.orders.forms.new import TimingForm
 
 
 @depot_view(Role.STAFF)
@@ -36,7 +38,10 @@ def shop_board(request: DepotRequest, depot: Depot) -> HttpResponse:
 @require_POST
 def release(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     locomotive = get_object_or_404(Locomotive, depot=depot, pk=pk)
+    form = TimingForm(request.POST, prefix="release")
     with refusals_as_messages(request):
-        services.release(request.access, locomotive)
+        if not form.is_valid():
+            raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
+        services.release(request.access.entering(**form.cleaned_data), locomotive)
         messages.success(request, _("%s is back in service.") % locomotive)
     return redirect("planning:board", depot.pk)

@@ -27,7 +27,11 @@ def order_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
 def stay_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     form = StayFilter(request.GET, depot=depot)
     is_bounded = form.is_valid() and (form.cleaned_data["from"] or form.cleaned_data["to"])
-    table = StayTable(form.stays(), form.moments() if is_bounded else None)
+    table = StayTable(
+        form.stays(),
+        form.moments() if is_bounded else None,
+        may_change=request.access.is_dispatcher,
+    )
     return render_lists(
         request,
         "planning/orders/stays.html",

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
@@ -12,11 +12,14 @@ from depots.toolkit.fields import refusals_shown_on
 from depots.toolkit.submissions import confirmation
 from maintenance.planning.fleet.models import Rule
 from maintenance.planning.orders import figures, services
-from maintenance.planning.orders.forms.new import RaiseForm, ScheduleForm
-from maintenance.planning.orders.models import OrderKind, WorkOrder
+from maintenance.planning.orders.forms.new import TIMING, RaiseForm, ScheduleForm
+from maintenance.planning.orders.forms.paper import PaperTicketForm
+from maintenance.planning.orders.models import OrderKind, State, WorkOrder
+from maintenance.planning.orders.people import people_of
+from maintenance.planning.orders.queues import raised_by
 
 
-@depot_view(Role.STAFF)
+@depot_view(Role.DRIVER)
 def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
     initial = _named_in_url(request, Locomotive, Component) | {
         "description": request.GET.get("description", ""),
@@ -24,20 +27,23 @@ def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
         if request.GET.get("kind") == OrderKind.INSPECTION
         else OrderKind.DEFECT,
     }
-    form = RaiseForm(request.POST or None, depot=depot, initial=initial)
+    form = RaiseForm(request.POST or None, request.access, initial=initial)
     similar: list[WorkOrder] = []
     confirmed = ""
     if form.is_valid():
         confirmed = confirmation(*map(form.cleaned_data.get, ("locomotive", "kind", "component")))
+        access = request.access.entering(*map(form.cleaned_data.pop, TIMING))
         with refusals_shown_on(form), depot.writing():
             if request.POST.get("confirmed") != confirmed:
                 similar = _already_open(depot, form.cleaned_data)
-            order = None if similar else services.raise_order(request.access, **form.cleaned_data)
+            order = None if similar else services.raise_order(access, **form.cleaned_data)
         if form.is_valid() and order:
             messages.success(request, _("Raised %s.") % order)
             if "another" in request.POST:
                 kept = {"locomotive": order.locomotive.name, "kind": order.kind}
                 return redirect(f"{request.path}?{urlencode(kept)}")
+            if not access.allows(Role.STAFF):
+                return redirect("planning:order_report", depot.pk, order.pk)
             return redirect(order)
     context = {
         "title": _("Raise a defect or an inspection"),
@@ -45,8 +51,42 @@ def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
         "similar": similar,
         "confirmed": confirmed,
         "has_fleet": Locomotive.objects.active(depot).exists(),
+        "people": people_of(depot) if request.access.allows(Role.STAFF) else [],
     }
     return render(request, "planning/orders/new.html", context)
+
+
+@depot_view(Role.DRIVER)
+def own_report(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    """What a driver sees of an order that they raised."""
+    order = get_object_or_404(raised_by(request.access), pk=pk)
+    context = {"title": f"{order} · {order.locomotive}", "order": order}
+    return render(request, "planning/orders/report.html", context)
+
+
+@depot_view(Role.DISPATCHER)
+def paper_ticket(request: DepotRequest, depot: Depot) -> HttpResponse:
+    form = PaperTicketForm(request.POST or None, depot=depot)
+    similar: list[WorkOrder] = []
+    confirmed = ""
+    if form.is_valid():
+        ticket = form.ticket()
+        facts = {"locomotive": ticket.locomotive, "component": ticket.outcome.component}
+        found_on = request.access.entering(ticket.found_at or ticket.began_at).day()
+        if request.POST.get("confirmed") != (confirmed := confirmation(*facts.values(), found_on)):
+            same = WorkOrder.objects.defects().filter(**facts).exclude(state=State.CANCELLED)
+            that_day = (figures.start_of(depot, found_on), figures.end_of(depot, found_on))
+            similar = list((same.open() | same.filter(raised_at__range=that_day))[:5])
+        if not similar:
+            with refusals_shown_on(form):
+                order = services.enter_paper_ticket(
+                    request.access, ticket, form.cleaned_data["token"]
+                )
+                messages.success(request, _("Saved “%s”.") % order)
+                return redirect(request.path if "another" in request.POST else order)
+    context = {"title": _("Enter a paper ticket"), "form": form, "people": people_of(depot)}
+    context |= {"similar": similar, "confirmed": confirmed}
+    return render(request, "planning/orders/paper.html", context)
 
 
 @depot_view(Role.DISPATCHER)

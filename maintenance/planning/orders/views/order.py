@@ -16,9 +16,13 @@ from depots.access import Access, DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Role, Team
 from maintenance.planning.orders import figures, flow, services
-from maintenance.planning.orders.forms import lines, steps
+from maintenance.planning.orders.forms import corrections, lines, steps
+from maintenance.planning.orders.forms.new import TimingForm
 from maintenance.planning.orders.forms.steps import StepForm
-from maintenance.planning.orders.models import Action, Stage, Step, Task, WorkOrder
+from maintenance.planning.orders.models import Action, Stage, Stay, Step, Task, WorkOrder
+from maintenance.planning.orders.people import people_of
+from maintenance.planning.orders.services import recording
+from maintenance.records.models import Record
 
 FORMS: list[type[StepForm]] = [
     steps.BringInForm,
@@ -32,7 +36,10 @@ FORMS: list[type[StepForm]] = [
     steps.HoldForm,
     steps.WatchForm,
     steps.DeferForm,
-    steps.EditForm,
+    steps.LetRunForm,
+    corrections.DropTaskForm,
+    corrections.EditForm,
+    corrections.TakeBackForm,
     steps.CancelForm,
 ]
 
@@ -51,7 +58,7 @@ def order_page(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
     form = form_class(request.POST, request.access, order, list(order.checklist()))
     try:
         if form.is_valid():
-            form.apply(seen)
+            form.submit(seen)
             done = _("%(order)s: the step “%(step)s” is saved.")
             messages.success(request, done % {"order": order, "step": form.action.label})
             return redirect(order)
@@ -83,6 +90,7 @@ def _page(
     checklist = offered.pop(Action.CLOSE, None) if order.is_scheduled else None
     leading = _next_actions(access, order, tasks)
     trail = list(order.steps.select_related("user"))
+    stay = figures.in_shop(access.depot).filter(locomotive=order.locomotive_id).first()
     carried = Task.objects.filter(origin=order).first()
     others = figures.open_orders(access.depot).filter(locomotive=order.locomotive_id)
     context = {
@@ -97,10 +105,18 @@ def _page(
         "teams": _by_team(access, tasks, checklist) if order.is_scheduled else None,
         "task": None if order.is_scheduled else carried or tasks[0],
         "milestones": _milestones(order, carried, tasks, trail),
-        "trail": trail,
+        "trail": [(step, services.may_retime(access, step)) for step in trail],
+        "rework": order.rework_reason(),
+        "earlier_work": Record.objects.filter(
+            pk__in=recording.lines_of(order).values("earlier_records")
+        ).select_related("team", "content"),
+        "past_stays": Stay.objects.filter(order=order).exclude(released_at=None),
+        "people": people_of(access.depot),
+        "timing": TimingForm(prefix="release"),
+        "did_the_work": flow.did_the_work(access.person, order),
         "other_orders": others.exclude(pk=order.pk).exclude(carried_task__order=order),
         "deferred": order.defects_to_join(),
-        "stay": figures.in_shop(access.depot).filter(locomotive=order.locomotive_id).first(),
+        "stay": stay,
         "blockers": list(services.release_blockers(order.locomotive)),
         "today": access.depot.today(),
     }
@@ -132,16 +148,16 @@ def _next_actions(access: Access, order: WorkOrder, tasks: list[Task]) -> set[Ac
 
 
 def _by_team(access: Access, tasks: list[Task], form: Any) -> list[dict[str, Any]]:
-    """The checklist in sections, a foreman's own first."""
+    """The checklist in sections, the user's own team first."""
     sections: dict[Team | None, list[Task]] = defaultdict(list)
-    for task in sorted(tasks, key=lambda task: task.team_id != access.foreman_of_id):
+    for task in sorted(tasks, key=lambda task: task.team_id != access.team_id):
         sections[task.team].append(task)
     return [
         {
             "team": team,
             "rows": [(task, form.line(task) if form else None) for task in own],
             "closed": sum(task.is_closed for task in own),
-            "can_close": form and any(task.stage == Stage.WORKING for task in own),
+            "can_close": form and any(task.pk in form.own for task in own),
         }
         for team, own in sections.items()
     ]
@@ -151,7 +167,7 @@ def _milestones(
     order: WorkOrder, carried: Task | None, tasks: list[Task], trail: list[Step]
 ) -> list[tuple[Action, Step | None]]:
     """The main steps, each with its latest occurrence if it still stands."""
-    latest = {step.action: step for step in trail}
+    latest = {step.action: step for step in trail if not step.taken_back}
     lines = [carried] if carried else tasks
     if not all(task.is_closed for task in lines):
         latest.pop(Action.CLOSE, None)

@@ -69,6 +69,6 @@ def _sheets(tasks: Iterable[Task]) -> list[WorkSheet]:
     sheets: dict[tuple[Team | None, WorkOrder | None], WorkSheet] = {}
     for task in tasks:
         key = task.team, task.order if task.order.is_scheduled else None
-        steps = {step.action: step for step in task.ticket.steps.all()}
+        steps = {step.action: step for step in task.ticket.steps.all() if not step.taken_back}
         sheets.setdefault(key, WorkSheet(*key)).rows.append((task, steps))
     return list(sheets.values())
