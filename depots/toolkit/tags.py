@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django_tables2.templatetags import django_tables2
 
+from depots.toolkit.qr import qr_svg
+
 register = template.Library()
 register.tag("render_table", django_tables2.render_table)
 
@@ -15,6 +17,13 @@ register.tag("render_table", django_tables2.render_table)
 @register.simple_tag(takes_context=True)
 def depot_url(context: template.Context, name: str, *args: Any) -> str:
     return reverse(name, args=[context["request"].depot.pk, *args])
+
+
+@register.simple_tag(takes_context=True)
+def qr_code(context: template.Context, subject: Any) -> str:
+    """A code that opens `subject`'s page, at the address by which this page was reached."""
+    url = context["request"].build_absolute_uri(subject.get_absolute_url())
+    return qr_svg(url, _("QR code of %s") % subject)
 
 
 @register.filter

@@ -31,6 +31,7 @@ MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
             ("planning:plan", _("Shop plan")),
             ("planning:board", _("Shop board")),
             ("planning:orders", _("Work orders")),
+            ("planning:failures", _("Failures in service")),
         ],
     ),
     (
