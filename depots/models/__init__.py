@@ -12,6 +12,7 @@ from depots.models.catalogue import (
 from depots.models.depot import Depot
 from depots.models.mileage import MeterChange, Reading
 from depots.models.people import Membership, Role, User
+from depots.models.states import Move, ServiceState, StateChange
 
 __all__ = [
     "AuditEntry",
@@ -24,9 +25,12 @@ __all__ = [
     "LocomotiveModel",
     "Membership",
     "MeterChange",
+    "Move",
     "Named",
     "Reading",
     "Role",
+    "ServiceState",
+    "StateChange",
     "Subgroup",
     "Submission",
     "Team",
