@@ -6,7 +6,6 @@ app_name = "analysis"
 urlpatterns = [
     path("paths/", paths.paths, name="paths"),
     path("paths/rules/", paths.rules, name="rules"),
-    path("paths/briefing/", paths.briefing, name="briefing"),
     path("tree/", tree.tree, name="tree"),
     path("tuning/", tuning.tuning, name="tuning"),
     path("tuning/preview/", tuning.preview, name="preview"),

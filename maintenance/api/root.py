@@ -13,7 +13,16 @@ from ninja.security import HttpBearer
 
 from depots.access import Access, access_to
 from depots.errors import Refusal
-from maintenance.api.endpoints import alerts, analysis, failures, fleet, orders, photos, records
+from maintenance.api.endpoints import (
+    alerts,
+    analysis,
+    failures,
+    fleet,
+    morning,
+    orders,
+    photos,
+    records,
+)
 from maintenance.api.tokens import find_token
 
 
@@ -39,7 +48,7 @@ api = NinjaAPI(
     # Swagger UI would otherwise ask a public server to validate the schema.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for module in (records, fleet, orders, failures, photos, analysis, alerts):
+for module in (records, fleet, orders, failures, photos, morning, analysis, alerts):
     api.add_router("", module.router)
 
 

@@ -17,8 +17,10 @@ from maintenance.analysis.paths import PathReport
 from maintenance.analysis.profiles import Factors, save_profile
 from maintenance.analysis.trees import RepairTree
 from maintenance.demo import diagnosis as diagnosis_demo
+from maintenance.demo import failures as failures_demo
 from maintenance.demo import fleet as fleet_demo
 from maintenance.demo import orders as orders_demo
+from maintenance.demo import photos as photos_demo
 from maintenance.demo import plan as plan_demo
 from maintenance.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
@@ -59,6 +61,8 @@ def load_demo(language: str, password: str) -> Depot:
 
         fleet_demo.load_demo(admin, language)
         orders_demo.load_demo(depot, users, language)
+        failures_demo.load_demo(dispatcher, language)
+        photos_demo.load_demo(dispatcher)
         plan_demo.load_demo(dispatcher, language)
         diagnosis_demo.load_demo(dispatcher, language)
     depot.refresh_from_db()

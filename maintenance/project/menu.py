@@ -12,7 +12,14 @@ from depots.access import Access
 from depots.models import Depot, Role
 
 MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
-    ("", [("dashboard:home", _("Today")), ("alerts:list", _("Alerts"))]),
+    (
+        "",
+        [
+            ("dashboard:home", _("Today")),
+            ("dashboard:morning", _("Morning sheet")),
+            ("alerts:list", _("Alerts")),
+        ],
+    ),
     (
         _("Where faults gather"),
         [

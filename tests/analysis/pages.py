@@ -7,10 +7,7 @@ def pages(depot, user):
     first = save_profile(access_to(depot.pk, user), Factors(), "<i>x</i>")
     save_profile(access_to(depot.pk, user), Factors())
     return [
-        *(
-            (f"analysis:{name}", [], Role.STAFF, "GET")
-            for name in ("paths", "rules", "briefing", "tree")
-        ),
+        *((f"analysis:{name}", [], Role.STAFF, "GET") for name in ("paths", "rules", "tree")),
         *(
             (f"analysis:{name}", [], Role.ADMIN, "GET")
             for name in ("tuning", "preview", "plain_preview")

@@ -15,7 +15,7 @@ from maintenance.records.services import void_record
 from tests.factories import make_record, make_records
 from tests.screens import words_in
 
-REPORTS = ("paths", "tree", "rules", "briefing")
+REPORTS = ("paths", "tree", "rules")
 
 
 @pytest.fixture

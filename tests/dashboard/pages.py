@@ -2,4 +2,6 @@ from depots.models import Role
 
 
 def pages(depot, user):
-    return [("dashboard:home", [], Role.STAFF, "GET")]
+    return [
+        (f"dashboard:{name}", [], Role.STAFF, "GET") for name in ("home", "morning", "briefing")
+    ]

@@ -1,4 +1,4 @@
-"""The ranked paths, the rules and the shift briefing: three views of one report."""
+"""The ranked paths and the rules: two views of one report."""
 
 from typing import Any
 
@@ -13,8 +13,6 @@ from maintenance.analysis.paths import PathReport, RepairPath
 from maintenance.analysis.rankings import RANKINGS
 from maintenance.analysis.tables import PathTable, RuleTable
 from maintenance.records.selection import query_string, records_url
-
-PATHS_IN_BRIEFING = 100
 
 
 def report_context(
@@ -68,13 +66,3 @@ def rules(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     if report := context["report"]:
         context["table"] = RuleTable(report, report.paths(frequent_only=False))
     return render_lists(request, "analysis/rules.html", context)
-
-
-@depot_view(Role.STAFF)
-def briefing(request: DepotRequest, depot: Depot) -> HttpResponseBase:
-    context = report_context(request, _("Shift briefing"))
-    if report := context["report"]:
-        hidden = ["expected", "records", "rate", "frequency"]
-        context["table"] = table = PathTable(report, report.paths(), exclude=hidden)
-        table.per_page = PATHS_IN_BRIEFING
-    return render_lists(request, "analysis/briefing.html", context)

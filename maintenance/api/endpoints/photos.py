@@ -13,12 +13,17 @@ from maintenance.planning.photos.views import jpeg_response
 router = Router(tags=["Photos"])
 
 REFUSALS = {frozenset({400, 401, 403, 404, 422}): Problem}
-JPEG = {"description": "OK", "content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}}}
+JPEG = {
+    "description": "OK",
+    "content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}},
+}
 
 
 class PhotoOut(Schema):
     id: int
-    order: int = Field(validation_alias="order.number", description="Or the defect that it carries.")
+    order: int = Field(
+        validation_alias="order.number", description="Or the defect that it carries."
+    )
     line_id: int | None
     width: int
     height: int

@@ -41,7 +41,7 @@ class Failure(models.Model):
 
 
 class Remedy(models.Model):
-    """An action against a failure's cause (整改措施). `Action` is taken by the steps of an order."""
+    """An action against a failure's cause (整改措施). `Action` names an order's steps."""
 
     failure = models.ForeignKey(Failure, models.CASCADE, related_name="remedies")
     text = models.TextField(_("What is to be done"))

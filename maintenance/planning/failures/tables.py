@@ -4,9 +4,8 @@ from typing import Any
 import django_tables2 as tables
 from django.db.models import QuerySet
 from django.utils.html import format_html, format_html_join
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from depots.toolkit.columns import NO_WRAP, MomentColumn, NumberColumn, clipped, link, tag
 from depots.toolkit.listing import Table
@@ -17,7 +16,9 @@ from maintenance.planning.orders.models import WorkOrder
 
 
 def _detail(name: str, label: Any) -> tables.Column:
-    return tables.Column(label, accessor=f"failure__{name}", order_by=(f"failure__{name}", "number"))
+    return tables.Column(
+        label, accessor=f"failure__{name}", order_by=(f"failure__{name}", "number")
+    )
 
 
 class FailureTable(Table):

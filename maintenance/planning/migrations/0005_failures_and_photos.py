@@ -7,72 +7,163 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('planning', '0004_earlier_orders'),
+        ("planning", "0004_earlier_orders"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Failure',
+            name="Failure",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('train', models.CharField(blank=True, max_length=40, verbose_name='Train')),
-                ('place', models.CharField(blank=True, max_length=200, verbose_name='Place')),
-                ('delay_minutes', models.PositiveIntegerField(blank=True, null=True, verbose_name='Delay in minutes')),
-                ('cause', models.TextField(blank=True, verbose_name='Cause')),
-                ('responsibility', models.CharField(blank=True, max_length=200, verbose_name='Responsibility')),
-                ('closed_on', models.DateField(null=True, verbose_name='Closed on')),
-                ('edition', models.PositiveIntegerField(default=0)),
-                ('order', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='failure', to='planning.workorder')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("train", models.CharField(blank=True, max_length=40, verbose_name="Train")),
+                ("place", models.CharField(blank=True, max_length=200, verbose_name="Place")),
+                (
+                    "delay_minutes",
+                    models.PositiveIntegerField(
+                        blank=True, null=True, verbose_name="Delay in minutes"
+                    ),
+                ),
+                ("cause", models.TextField(blank=True, verbose_name="Cause")),
+                (
+                    "responsibility",
+                    models.CharField(blank=True, max_length=200, verbose_name="Responsibility"),
+                ),
+                ("closed_on", models.DateField(null=True, verbose_name="Closed on")),
+                ("edition", models.PositiveIntegerField(default=0)),
+                (
+                    "order",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="failure",
+                        to="planning.workorder",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='FailureEntry',
+            name="FailureEntry",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('event', models.CharField(choices=[('describe', 'Details entered'), ('correct', 'Details corrected'), ('add_action', 'Action added'), ('change_action', 'Action updated'), ('withdraw_action', 'Action withdrawn'), ('close', 'Failure closed'), ('reopen', 'Failure reopened')], max_length=20)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('change', models.TextField(blank=True)),
-                ('reason', models.TextField(blank=True)),
-                ('failure', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='planning.failure')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[
+                            ("describe", "Details entered"),
+                            ("correct", "Details corrected"),
+                            ("add_action", "Action added"),
+                            ("change_action", "Action updated"),
+                            ("withdraw_action", "Action withdrawn"),
+                            ("close", "Failure closed"),
+                            ("reopen", "Failure reopened"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("change", models.TextField(blank=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "failure",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entries",
+                        to="planning.failure",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Photo',
+            name="Photo",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('added_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('width', models.PositiveIntegerField()),
-                ('height', models.PositiveIntegerField()),
-                ('digest', models.CharField(max_length=64)),
-                ('thumbnail', models.BinaryField()),
-                ('image', models.BinaryField()),
-                ('added_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('line', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='photos', to='planning.task')),
-                ('order', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='photos', to='planning.workorder')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("digest", models.CharField(max_length=64)),
+                ("thumbnail", models.BinaryField()),
+                ("image", models.BinaryField()),
+                (
+                    "added_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "line",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="photos",
+                        to="planning.task",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="photos",
+                        to="planning.workorder",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Remedy',
+            name="Remedy",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.TextField(verbose_name='What is to be done')),
-                ('owner', models.CharField(max_length=200, verbose_name='Owner')),
-                ('deadline', models.DateField(verbose_name='Deadline')),
-                ('done_on', models.DateField(blank=True, null=True, verbose_name='Done on')),
-                ('failure', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='remedies', to='planning.failure')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(verbose_name="What is to be done")),
+                ("owner", models.CharField(max_length=200, verbose_name="Owner")),
+                ("deadline", models.DateField(verbose_name="Deadline")),
+                ("done_on", models.DateField(blank=True, null=True, verbose_name="Done on")),
+                (
+                    "failure",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="remedies",
+                        to="planning.failure",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['deadline', 'pk'],
+                "ordering": ["deadline", "pk"],
             },
         ),
     ]
