@@ -19,6 +19,7 @@ DELAYS = (47, 18, 95, 32, 64, 26, 41)
 
 
 class Words(NamedTuple):
+    report: str
     place: str
     causes: tuple[str, ...]
     actions: tuple[str, str]
@@ -27,6 +28,7 @@ class Words(NamedTuple):
 
 
 ENGLISH = Words(
+    report="Failed on the line, and the train needed assistance",
     place="Main line, km %d",
     causes=("A fastening was not locked at the last repair", "A flaw in the part's material"),
     actions=("Check the same part on every locomotive of this model", "Add it to the checklist"),
@@ -34,6 +36,7 @@ ENGLISH = Words(
     supplier="Supplier",
 )
 CHINESE = Words(
+    report="运行途中故障，请求救援",
     place="正线 K%d",
     causes=("上次检修时紧固件未做防松", "配件材质不良"),
     actions=("对同型机车该部件进行普查", "纳入检修范围"),
@@ -49,8 +52,8 @@ def load_demo(dispatcher: Access, language: str) -> None:
     past = finished[3 :: max(len(finished) // PAST_FAILURES, 1)][:PAST_FAILURES]
     latest = list(blocking.open().order_by("raised_at")[:1])
     for place, (order, delay) in enumerate(zip([*latest, *past], cycle(DELAYS))):
-        order.work_class = WorkClass.FAILURE
-        order.save(update_fields=["work_class"])
+        order.work_class, order.description = WorkClass.FAILURE, words.report
+        order.save(update_fields=["work_class", "description"])
         for record in Record.objects.filter(pk__in=order.tasks.values("record")):
             correct_record(dispatcher, record, {"work_class": WorkClass.FAILURE})
         services.describe(

@@ -73,7 +73,7 @@ def _sections(access: Access, path: str) -> list[tuple[Any, list[tuple[str, Any,
         for name, _label in entries
         if access.allows(_required_role(name))
     }
-    home = urls["dashboard:home"]
+    home = urls.get("dashboard:home")
     above = [url for url in urls.values() if path.startswith(url) and (url != home or path == home)]
     current = max(above, key=len, default="")
     sections = [

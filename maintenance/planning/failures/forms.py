@@ -44,7 +44,7 @@ def _long_text(label: Any, **options: Any) -> forms.CharField:
 
 def _reason_if_correcting() -> forms.CharField:
     return forms.CharField(
-        label=_("Reason"),
+        label=_("Reason for a correction"),
         max_length=TEXT_LENGTH,
         required=False,
         help_text=_("Needed if you change something that was already entered."),

@@ -3,6 +3,7 @@ from typing import Any
 
 import django_tables2 as tables
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
@@ -15,27 +16,44 @@ from maintenance.planning.failures.register import failure_of, failure_url
 from maintenance.planning.orders.models import WorkOrder
 
 
-def _detail(name: str, label: Any) -> tables.Column:
-    return tables.Column(
-        label, accessor=f"failure__{name}", order_by=(f"failure__{name}", "number")
+def _detail(name: str, label: Any, **options: Any) -> tables.Column:
+    field = f"failure__{name}"
+    return tables.Column(label, accessor=field, order_by=(field, "number"), **options)
+
+
+def _pair(first: str, second: str) -> str:
+    return format_html(
+        '{} <div class="text-body-secondary">{}</div>', clipped(first), clipped(second)
     )
 
 
 class FailureTable(Table):
+    """The screen pairs some facts to fit its width. An export has a column for each."""
+
     number = tables.Column(attrs=NO_WRAP, initial_sort_descending=True)
-    raised_at = MomentColumn(_("Failed at"), order_by=("raised_at", "number"), attrs={})
+    raised_at = MomentColumn(_("Failed at"), order_by=("raised_at", "number"))
     locomotive = tables.Column(order_by=("locomotive__key", "number"), attrs=NO_WRAP)
-    train = _detail("train", pgettext_lazy("failure", "Train"))
-    place = _detail("place", pgettext_lazy("failure", "Place"))
+    train = _detail("train", pgettext_lazy("failure", "Train"), empty_values=())
+    place = _detail("place", pgettext_lazy("failure", "Place"), visible=False)
     delay = NumberColumn(
         _("Delay in minutes"),
         accessor="failure__delay_minutes",
         order_by=("failure__delay_minutes", "number"),
     )
-    subject = tables.Column(_("Defect reported"), orderable=False)
-    cause = _detail("cause", pgettext_lazy("failure", "Cause"))
+    subject = tables.Column(_("Defect reported"), visible=False)
+    cause = _detail(
+        "cause",
+        pgettext_lazy("failure", "Cause"),
+        empty_values=(),
+        attrs={"td": {"class": "cause"}},
+    )
     responsibility = _detail("responsibility", _("Responsibility"))
-    remedies = tables.Column(pgettext_lazy("failure", "Actions"), empty_values=(), orderable=False)
+    remedies = tables.Column(
+        pgettext_lazy("failure", "Actions"),
+        empty_values=(),
+        orderable=False,
+        attrs={"td": {"class": "remedies"}},
+    )
     status = tables.Column(_("State"), empty_values=(), order_by=("failure__closed_on", "number"))
 
     class Meta:
@@ -53,11 +71,23 @@ class FailureTable(Table):
     def render_number(self, record: WorkOrder) -> str:
         return link(failure_url(record), record)
 
-    def render_subject(self, value: str) -> str:
-        return clipped(value)
+    def render_raised_at(self, value: dt.datetime) -> str:
+        return format_html(
+            "{} <div>{}</div>", *f"{timezone.localtime(value):%Y-%m-%d %H:%M}".split()
+        )
 
-    def render_cause(self, value: str) -> str:
-        return clipped(value)
+    def render_train(self, record: WorkOrder) -> str:
+        failure = failure_of(record)
+        return _pair(failure.train or self.default, failure.place)
+
+    def value_train(self, record: WorkOrder) -> str:
+        return failure_of(record).train
+
+    def render_cause(self, record: WorkOrder) -> str:
+        return _pair(failure_of(record).cause or self.default, record.subject)
+
+    def value_cause(self, record: WorkOrder) -> str:
+        return failure_of(record).cause
 
     def render_remedies(self, record: WorkOrder) -> str:
         actions = failure_of(record).all_actions()
@@ -66,7 +96,7 @@ class FailureTable(Table):
             for each in actions
         )
         # The line breaks part the actions in an export too.
-        pattern = '<div>{} · {} · <span class="text-nowrap">{}</span> {}</div>'
+        pattern = '<div>{} <div>{} · <span class="text-nowrap">{}</span> {}</div></div>'
         return format_html_join("\n", pattern, lines) if actions else self.default
 
     def _progress(self, action: Remedy) -> str:

@@ -21,6 +21,7 @@ from maintenance.project.backups.schema import (
 )
 
 CHUNK_ROWS = 10_000
+CHUNK_FILES = 50  # rows that hold a file, such as a photo
 # Both drivers hand these over as they are stored. Django leaves JSON as text in either.
 _SAME_IN_BOTH = (
     models.IntegerField,
@@ -104,9 +105,10 @@ def _table_to_file(
     converters = [_converter(field, file) for field in model._meta.concrete_fields]
     insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(converters))})"
     target.execute(f"DELETE FROM {table}")  # whatever a migration put there
+    has_files = any(isinstance(f, models.BinaryField) for f in model._meta.concrete_fields)
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {columns} FROM {table}")
-        while rows := cursor.fetchmany(CHUNK_ROWS):
+        while rows := cursor.fetchmany(CHUNK_FILES if has_files else CHUNK_ROWS):
             values = [
                 map(convert, column) if convert else column
                 for convert, column in zip(converters, zip(*rows, strict=True), strict=True)

@@ -139,9 +139,10 @@ def test_the_export_has_what_the_register_shows(shop, failure, client_of):
     assert len(rows_of(listing)) == 1
     row = dict(zip(*exported(client, address, listing, "Excel"), strict=True))
     assert (row["Train"], row["Delay in minutes"], row["Cause"]) == ("K101", 47, "a<b")
+    assert row["Defect reported"] == "柴油机 · 漏油"
     assert row["Actions"].splitlines() == [
-        f"普查 · 技术科 · {shop.day(-1)} Past its date",
-        f"换型 · 技术科 · {shop.today} Done {shop.today}",
+        f"普查 技术科 · {shop.day(-1)} Past its date",
+        f"换型 技术科 · {shop.today} Done {shop.today}",
     ]
     today = soup_of(client, register_url(shop.depot, **{"from": shop.today}))
     assert ["Not yet described" in text_of(each) for each in rows_of(today)] == [True]
