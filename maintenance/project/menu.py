@@ -12,7 +12,14 @@ from depots.access import Access
 from depots.models import Depot, Role
 
 MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
-    ("", [("dashboard:home", _("Today")), ("alerts:list", _("Alerts"))]),
+    (
+        "",
+        [
+            ("dashboard:home", _("Today")),
+            ("dashboard:morning", _("Morning sheet")),
+            ("alerts:list", _("Alerts")),
+        ],
+    ),
     (
         _("Where faults gather"),
         [
@@ -32,6 +39,7 @@ MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
             ("planning:board", _("Shop board")),
             ("planning:orders", _("Work orders")),
             ("planning:order_new", _("Raise a defect")),
+            ("planning:failures", _("Failures in service")),
         ],
     ),
     (
@@ -66,7 +74,7 @@ def _sections(access: Access, path: str) -> list[tuple[Any, list[tuple[str, Any,
         for name, _label in entries
         if access.allows(_required_role(name))
     }
-    home = urls["dashboard:home"]
+    home = urls.get("dashboard:home")
     above = [url for url in urls.values() if path.startswith(url) and (url != home or path == home)]
     current = max(above, key=len, default="")
     sections = [
