@@ -7,12 +7,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
+from depots.audit import audit, changed, facts_of
 from depots.errors import Refusal
 from depots.models import Depot, Role, User
 from depots.names import name_key
 
 LINK_LIFETIME_SECONDS = 24 * 3600
+SETTINGS = ("name", "time_zone")
 
 
 def _signer() -> signing.TimestampSigner:
@@ -54,6 +55,8 @@ def save_depot(access: Access) -> None:
         others = Depot.objects.exclude(pk=depot.pk).values_list("name", flat=True)
         if name_key(depot.name) in map(name_key, others):
             raise Refusal(_("Choose another name for the depot."))
+        before = Depot.objects.filter(pk=depot.pk).first()
         # Saving every field would put back a revision that a write has replaced meanwhile.
-        depot.save(update_fields=["name", "time_zone"] if depot.pk else None)
-        access.audit(gettext_noop("Saved the depot's settings"), f"{depot}, {depot.time_zone}")
+        depot.save(update_fields=SETTINGS if depot.pk else None)
+        old, new = before and facts_of(before, SETTINGS), facts_of(depot, SETTINGS)
+        access.audit(gettext_noop("Saved the depot's settings"), changed(depot, old, new))

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 from django.db import connection
 from django.utils.translation import gettext as _
 
-from depots.models import Depot, Locomotive, MeterChange, Reading, User
+from depots.models import Depot, MeterChange, Reading, User
 
 MAX_KM = 99_999_999
 # Well inside the number of parameters that either database takes in one statement.
@@ -183,10 +183,3 @@ def _reason(new: Point, other: Point, daily_km: int) -> str:
         "other_day": other.day,
         "daily": f"{daily_km:,}",
     }
-
-
-def runs_backward(locomotive: Locomotive) -> bool:
-    """True if its readings cannot be one locomotive's, as after merging two different ones."""
-    meter = odometers(locomotive.depot)[locomotive.pk]
-    readings = locomotive.readings.order_by("date").values_list("date", "km")
-    return any(a > b for a, b in pairwise(meter.lifetime(*reading) for reading in readings))

@@ -1,14 +1,21 @@
 """Writes to users and their roles."""
 
+from collections.abc import Callable
+
 from axes.utils import reset as lift_lockout
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.audit import audit
+from depots.audit import audit, changed, facts_of
 from depots.errors import Refusal
-from depots.models import Depot, Membership, Role, Team, User
+from depots.models import Depot, FormerMember, Membership, Role, Team, User
+from depots.toolkit.registry import Registry
+
+DUTIES = ("role", "team", "foreman_of", "is_inspector")
+# Each ends a user's other ways into the depot, such as API tokens.
+KEY_REVOKERS = Registry[Callable[[Access, User], None]]()
 
 
 def grant_role(
@@ -31,20 +38,56 @@ def grant_role(
             "team": team,
             "is_inspector": is_inspector,
         }
+        before = Membership.objects.filter(depot=access.depot, user=user).first()
         member, _created = Membership.objects.update_or_create(
             depot=access.depot, user=user, defaults=duties
         )
-        access.audit(gettext_noop("Set a role"), f"{user.username}: {Role(role).label}")
+        was_removed = FormerMember.objects.filter(depot=access.depot, user=user).delete()[0]
+        if before is None:
+            # Release 0.1.0 left them standing when it removed someone.
+            _revoke_keys(access, user)
+        action = gettext_noop("Brought back a user") if was_removed else gettext_noop("Set a role")
+        old, new = before and facts_of(before, DUTIES), facts_of(member, DUTIES)
+        access.audit(action, changed(_both_names(user), old, new))
     return member
 
 
 def revoke_role(access: Access, member: Membership) -> None:
     """The user stays, since records and orders name them, but no longer sees this depot."""
-    if member.user == access.user:
+    user = member.user
+    if user == access.user:
         raise Refusal(_("You cannot give up your own admin role. Ask another admin."))
     with access.writing(Role.ADMIN, member):
-        member.delete()
-        access.audit(gettext_noop("Removed a user from the depot"), member.user.username)
+        stored = Membership.objects.filter(pk=member.pk).first()
+        if stored is None:
+            return
+        duties = {name: getattr(stored, name) for name in DUTIES}
+        FormerMember.objects.update_or_create(depot=access.depot, user=user, defaults=duties)
+        stored.delete()
+        _revoke_keys(access, user)
+        access.audit(
+            gettext_noop("Removed a user from the depot"),
+            changed(_both_names(user), facts_of(stored, DUTIES), None),
+        )
+
+
+def bring_back(access: Access, former: FormerMember) -> Membership:
+    """With the role, teams and permission that they had, but none of their API tokens."""
+    with access.writing(Role.ADMIN, former):
+        stored = FormerMember.objects.filter(pk=former.pk).first()
+        if stored is None:
+            raise Refusal(_("“%s” is back already.") % former)
+        return grant_role(access, stored.user, **{name: getattr(stored, name) for name in DUTIES})
+
+
+def _revoke_keys(access: Access, user: User) -> None:
+    if not user.is_superuser:  # whose access rests on no role here
+        for revoke in KEY_REVOKERS.values():
+            revoke(access, user)
+
+
+def _both_names(user: User) -> str:
+    return f"{user.name} ({user.username})" if user.name else user.username
 
 
 def may_manage_account(actor: User, user: User) -> bool:
@@ -68,4 +111,4 @@ def set_password(actor: User | None, user: User, password: str, depot: Depot | N
     with transaction.atomic():
         user.save(update_fields=["password"])
         lift_lockout(username=user.username)
-        audit(depot, actor, gettext_noop("Set a new password"), user.username)
+        audit(depot, actor, gettext_noop("Set a new password"), _both_names(user))

@@ -3,12 +3,14 @@
 from typing import Any
 
 import django_tables2 as tables
+from django.template.defaultfilters import linebreaksbr
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
+from depots.audit_search import NO_USER
 from depots.models import Depot, Locomotive, LocomotiveModel, Named, Subgroup
-from depots.toolkit.columns import MomentColumn, NumberColumn
+from depots.toolkit.columns import ActionColumn, MomentColumn, NumberColumn
 from depots.toolkit.listing import Table
 
 
@@ -65,20 +67,49 @@ class MemberTable(Table):
         return gettext("Yes") if value else ""
 
 
+class FormerMemberTable(Table):
+    title = _("Removed users")
+    username = tables.Column(_("Username"), accessor="user__username")
+    name = tables.Column(accessor="user__name")
+    role = tables.Column()
+    team = tables.Column()
+    foreman_of = tables.Column()
+    is_inspector = tables.Column()
+    removed_at = MomentColumn()
+    back = tables.TemplateColumn(
+        template_name="depots/bring_back.html",
+        verbose_name=_("Action"),
+        **ActionColumn.usual_options,
+    )
+
+    class Meta:
+        order_by = "-removed_at"
+        prefix = "removed-"
+
+    render_is_inspector = MemberTable.render_is_inspector
+
+
 class AuditTable(Table):
     at = MomentColumn(_("When"), order_by="pk")
     user = tables.Column(_("Who"), empty_values=(), order_by="user__username")
     action = tables.Column(_("Action"))
     subject = tables.Column(_("Subject"))
+    changes = tables.Column(_("What changed"), orderable=False)
 
     class Meta:
         order_by = "-at"
 
     def render_user(self, value: Any) -> str:
-        return str(value or gettext("Command line"))
+        return str(value or gettext(NO_USER))
 
     def render_action(self, value: str) -> str:
         return gettext(value)
+
+    def render_changes(self, value: dict[str, str]) -> str:
+        return linebreaksbr(self.value_changes(value))
+
+    def value_changes(self, value: dict[str, str] | None) -> str:
+        return value.get(get_language() or "", value["en"]) if value else ""
 
 
 class DepotTable(Table):

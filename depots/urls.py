@@ -3,7 +3,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.i18n import set_language
 
-from depots.views import jobs, names, people, site
+from depots.views import jobs, merging, names, people, site
 
 site_patterns = [
     path("", site.start, name="start"),
@@ -23,7 +23,10 @@ urlpatterns = [
     path("settings/users/", people.member_list, name="members"),
     path("settings/users/new/", people.new_member, name="new_member"),
     path("settings/users/<int:pk>/", people.edit_member, name="member"),
+    path("settings/users/removed/<int:pk>/", people.bring_back, name="bring_back"),
     path("settings/names/<slug:kind>/", names.name_list, name="names"),
     path("settings/names/<slug:kind>/new/", names.edit_name, name="new_name"),
     path("settings/names/<slug:kind>/<int:pk>/", names.edit_name, name="name"),
+    path("settings/names/<slug:kind>/<int:pk>/merge/", merging.merge_name, name="merge"),
+    path("settings/names/<slug:kind>/<int:pk>/free/", names.free_name, name="free_name"),
 ]

@@ -11,12 +11,13 @@ from depots.models.catalogue import (
 )
 from depots.models.depot import Depot
 from depots.models.mileage import MeterChange, Reading
-from depots.models.people import Membership, Role, User
+from depots.models.people import FormerMember, Membership, Role, User
 
 __all__ = [
     "AuditEntry",
     "Component",
     "Depot",
+    "FormerMember",
     "Grade",
     "Job",
     "Level",

@@ -16,6 +16,8 @@ class AuditEntry(models.Model):
     # The English message id, translated for whoever reads the entry.
     action = models.CharField(max_length=100)
     subject = models.TextField(blank=True)
+    # What changed, a line for each thing, by language: stored as shown, so that search finds it.
+    changes = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["-pk"]

@@ -3,6 +3,7 @@
 from typing import Any, Self, TypeVar
 
 from django.db import models
+from django.db.models.functions import Cast, Concat
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -11,6 +12,8 @@ from depots.models.depot import Depot
 from depots.names import KEY_LENGTH, NAME_LENGTH, clean_name, name_key
 
 N = TypeVar("N", bound="Named")
+# Starts the key of a freed name. No text has such a key, since `name_key` gives no capitals.
+FREED = "FREED"
 
 
 class NamedQuerySet(models.QuerySet[N]):
@@ -20,6 +23,13 @@ class NamedQuerySet(models.QuerySet[N]):
 
     def active(self, depot: Depot) -> Self:
         return self.of(depot).filter(is_active=True)
+
+    def old(self) -> Self:
+        """The aliases that still stand for another name."""
+        # Not by startswith, which on SQLite ignores case.
+        return self.exclude(merged_into=None).exclude(
+            key=Concat(models.Value(FREED), Cast("pk", models.CharField()))
+        )
 
     def find(self, depot: Depot, text: str, **scope: Any) -> N | None:
         """What `text` names, in any spelling. A subgroup needs `team=` as its scope."""
@@ -63,6 +73,10 @@ class Named(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.key = name_key(self.name)
         super().save(*args, **kwargs)
+
+    def free(self) -> None:
+        """Stop an alias from matching. Its row stays, since links and past imports have its id."""
+        type(self).objects.filter(pk=self.pk).update(key=f"{FREED}{self.pk}")
 
 
 class Team(Named):

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -43,6 +44,28 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("user", "depot", name="one_role_per_depot")]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class FormerMember(models.Model):
+    """What a removed user had, for bringing them back. It gives no access."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    depot = models.ForeignKey("depots.Depot", models.CASCADE, related_name="former_members")
+    role = models.PositiveSmallIntegerField(_("Role"), choices=Role)
+    foreman_of = models.ForeignKey(
+        "depots.Team", models.PROTECT, null=True, related_name="+", verbose_name=_("Foreman of")
+    )
+    team = models.ForeignKey(
+        "depots.Team", models.PROTECT, null=True, related_name="+", verbose_name=_("Team")
+    )
+    is_inspector = models.BooleanField(_("Inspector"))
+    removed_at = models.DateTimeField(_("Removed on"), default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "depot", name="one_former_role_per_depot")]
 
     def __str__(self) -> str:
         return str(self.user)

@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from depots import catalogue
 from depots.access import DepotRequest, depot_view
@@ -47,7 +48,7 @@ def settings_tabs(request: DepotRequest) -> dict[str, Any]:
     return {"tabs": tabs}
 
 
-def _model(kind: str) -> type[Named]:
+def model_of(kind: str) -> type[Named]:
     if kind not in KINDS:
         raise Http404
     return KINDS[kind]
@@ -55,7 +56,7 @@ def _model(kind: str) -> type[Named]:
 
 @depot_view(Role.ADMIN)
 def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBase:
-    model = _model(kind)
+    model = model_of(kind)
     names = model.objects.of(depot).filter(key__contains=name_key(request.GET.get("q", "")))
     context = {
         "add_url": reverse("depots:new_name", args=[depot.pk, kind]),
@@ -78,7 +79,7 @@ def name_list(request: DepotRequest, depot: Depot, kind: str) -> HttpResponseBas
 def edit_name(
     request: DepotRequest, depot: Depot, kind: str, pk: int | None = None
 ) -> HttpResponse:
-    model = _model(kind)
+    model = model_of(kind)
     item: Any = get_object_or_404(model.objects.of(depot), pk=pk) if pk else model(depot=depot)
     what = str(model._meta.verbose_name)
     title = f"{what} · {item.name}" if pk else _("New %s") % what.lower()
@@ -86,18 +87,13 @@ def edit_name(
     action = request.POST.get("action", "save") if pk else "save"
     posted = {action: request.POST or None}
     form = name_form(model)(posted.get("save"), instance=item, depot=depot)
-    merge = MergeForm(posted.get("merge"), source=item) if pk else None
+    merge = MergeForm(source=item) if pk else None
 
     if form.is_valid():
         with refusals_shown_on(form):
             catalogue.save_name(request.access, item)
             messages.success(request, _("Saved “%s”.") % item)
             return redirect(request.path if "another" in request.POST else back_url)
-    elif merge and merge.is_valid():
-        with refusals_shown_on(merge):
-            catalogue.merge_names(request.access, item, merge.cleaned_data["target"])
-            messages.success(request, _("Merged into “%s”.") % item.merged_into)
-            return redirect(back_url)
     elif action == "delete":
         with refusals_as_messages(request):
             catalogue.delete_name(request.access, item)
@@ -108,6 +104,18 @@ def edit_name(
         "form": form,
         "merge": merge,
         "back_url": back_url,
-        "aliases": item.aliases.all() if pk else [],
+        "aliases": item.aliases.old() if pk else [],
+        "kind": kind,
+        "merge_url": pk and reverse("depots:merge", args=[depot.pk, kind, pk]),
     }
     return render(request, "depots/name.html", context)
+
+
+@depot_view(Role.ADMIN)
+@require_POST
+def free_name(request: DepotRequest, depot: Depot, kind: str, pk: int) -> HttpResponse:
+    alias = get_object_or_404(model_of(kind).objects.exclude(merged_into=None), depot=depot, pk=pk)
+    with refusals_as_messages(request):
+        catalogue.free_old_name(request.access, alias)
+        messages.success(request, _("“%s” is free to use again.") % alias)
+    return redirect("depots:name", depot.pk, kind, alias.merged_into_id)

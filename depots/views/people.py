@@ -6,12 +6,13 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from depots import people
 from depots.access import DepotRequest, depot_view
 from depots.forms import AccountForm, ExistingUserForm, NewUserForm, RoleForm
 from depots.models import Depot, Membership, Role
-from depots.tables import MemberTable
+from depots.tables import FormerMemberTable, MemberTable
 from depots.toolkit.fields import refusals_as_messages, refusals_shown_on
 from depots.toolkit.listing import render_lists
 from depots.views.names import settings_tabs
@@ -20,10 +21,23 @@ from depots.views.names import settings_tabs
 @depot_view(Role.ADMIN)
 def member_list(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     table = MemberTable(depot.memberships.select_related("user", "team", "foreman_of"))
+    removed = FormerMemberTable(depot.former_members.select_related("user", "team", "foreman_of"))
     context = {"add_url": reverse("depots:new_member", args=[depot.pk]), **settings_tabs(request)}
     return render_lists(
-        request, "depots/settings_list.html", {"title": _("Users"), "table": table, **context}
+        request,
+        "depots/members.html",
+        {"title": _("Users"), "table": table, "removed": removed, **context},
     )
+
+
+@depot_view(Role.ADMIN)
+@require_POST
+def bring_back(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
+    former = get_object_or_404(depot.former_members, pk=pk)
+    with refusals_as_messages(request):
+        people.bring_back(request.access, former)
+        messages.success(request, _("“%s” is back, with the role that they had.") % former)
+    return redirect("depots:members", depot.pk)
 
 
 @depot_view(Role.ADMIN)
@@ -39,6 +53,9 @@ def new_member(request: DepotRequest, depot: Depot) -> HttpResponse:
         people.grant_role(request.access, user, **chosen)
         messages.success(request, _("Saved “%s”.") % user)
         return redirect("depots:members", depot.pk)
+    typed = request.POST.get("username", "").replace("\0", "").strip()
+    if account and depot.former_members.filter(user__username__iexact=typed).exists():
+        account.add_error("username", _("This user was removed. Bring them back on the Users tab."))
     back_url = reverse("depots:members", args=[depot.pk])
     context = {"title": _("Add a user"), "form": role, "account": account, "back_url": back_url}
     return render(request, "depots/new_member.html", context)

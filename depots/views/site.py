@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from depots import installation
 from depots.access import Access, DepotRequest, depot_view, superuser_view
+from depots.audit_search import search
 from depots.forms import DepotSettingsForm, NewUserForm
 from depots.models import AuditEntry, Depot, Role
 from depots.tables import AuditTable, DepotTable
@@ -85,10 +86,9 @@ def audit_log(request: DepotRequest, depot: Depot) -> HttpResponseBase:
     entries = AuditEntry.objects.filter(depot=depot)
     if request.user.is_superuser:
         entries |= AuditEntry.objects.filter(depot=None)
-    if words := request.GET.get("q", "").replace("\0", ""):
-        entries = entries.filter(subject__icontains=words) | entries.filter(user__username=words)
+    entries = search(entries, request.GET.get("q", ""), depot.zone)
     table = AuditTable(entries.select_related("user"))
-    context = {"searchable": True, **settings_tabs(request)}
+    context = {"searchable": True, "is_wide": True, **settings_tabs(request)}
     return render_lists(
         request, "depots/settings_list.html", {"title": _("Audit log"), "table": table, **context}
     )

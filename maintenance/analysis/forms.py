@@ -10,16 +10,17 @@ from django.utils.translation import gettext_lazy as _
 
 from depots.errors import Refusal
 from depots.models import Depot
-from maintenance.analysis.profiles import ATTRIBUTES, EXCLUDED, Factors, active_factors, label
+from maintenance.analysis.profiles import (
+    ATTRIBUTES,
+    BASES,
+    EXCLUDED,
+    Factors,
+    active_factors,
+    label,
+)
 from maintenance.mining.paths import Basis
 from maintenance.records.filters import SelectionForm
 
-BASES = {
-    Basis.BUSIEST: _("Busiest path"),
-    Basis.TEAM: _("Its team's faults"),
-    Basis.ALL: _("All faults"),
-    Basis.INSPECTIONS: _("Its own records"),
-}
 _MINUS_INFINITY = {"-inf", "-infinity", "-∞"}
 
 

@@ -7,9 +7,12 @@ from decimal import Decimal
 from typing import Any
 
 from django.db.models import Max
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
+from depots.audit import changed
 from depots.models import Depot, Role
 from maintenance.analysis.models import Profile
 from maintenance.mining.paths import Basis
@@ -19,6 +22,12 @@ from maintenance.records.selection import DIMENSIONS
 ATTRIBUTES = ("team", "component", "subgroup", "content", "model", "level")
 PAPER_ATTRIBUTES = ATTRIBUTES[:4]
 EXCLUDED = -math.inf
+BASES = {
+    Basis.BUSIEST: _("Busiest path"),
+    Basis.TEAM: _("Its team's faults"),
+    Basis.ALL: _("All faults"),
+    Basis.INSPECTIONS: _("Its own records"),
+}
 
 _ZEROS = dict.fromkeys(ATTRIBUTES, 0.0)
 
@@ -92,7 +101,21 @@ def save_profile(access: Access, factors: Factors, note: str = "") -> Profile:
 
 def activate_profile(access: Access, profile: Profile) -> None:
     with access.writing(Role.ADMIN, profile):
+        before = _facts(active_factors(access.depot))
         Profile.objects.filter(depot=profile.depot, is_active=True).update(is_active=False)
         profile.is_active = True
         profile.save(update_fields=["is_active"])
-        access.audit(gettext_noop("Activated a factor profile"), profile)
+        change = changed(profile, before, _facts(factors_of(profile)))
+        access.audit(gettext_noop("Activated a factor profile"), change)
+
+
+def _facts(factors: Factors) -> dict[Any, Any]:
+    return {
+        **{format_lazy("α {}", label(name)): alpha for name, alpha in factors.alpha.items()},
+        **{
+            format_lazy("β {}", label(name)): "−∞" if beta == EXCLUDED else beta
+            for name, beta in factors.beta.items()
+        },
+        _("Threshold"): factors.threshold,
+        _("Compared with"): BASES[factors.basis],
+    }

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from depots.access import Access
-from depots.models import Role
+from depots.models import Role, User
 from maintenance.api.models import Token
 
 
@@ -39,6 +39,11 @@ def revoke_token(access: Access, token: Token) -> None:
     with access.writing(Role.STAFF):
         revocable_tokens(access).filter(pk=token.pk).update(revoked_at=timezone.now())
         access.audit(gettext_noop("Revoked an API token"), token)
+
+
+def revoke_tokens_of(access: Access, user: User) -> None:
+    for token in revocable_tokens(access).filter(user=user):
+        revoke_token(access, token)
 
 
 def find_token(secret: str) -> Token | None:

@@ -1,5 +1,6 @@
 from maintenance.imports.journal import FACTS, Instances
 from maintenance.imports.kinds import KINDS
+from maintenance.planning import merging
 from maintenance.planning.fleet.importing import entries
 from maintenance.planning.fleet.importing.locomotives import Locomotives
 from maintenance.planning.fleet.importing.mileage import Mileage
@@ -12,3 +13,4 @@ for kind in (Rules, Locomotives, Repairs, Mileage):
     KINDS.register(kind.name, kind)
 FACTS.register(entries.TABLE, entries.LogbookFacts())
 FACTS.register(Rule._meta.label_lower, Instances(Rule))
+merging.register()

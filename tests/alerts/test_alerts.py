@@ -6,9 +6,9 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.urls import reverse
 
-from depots.access import Access
+from depots.access import Access, access_to
 from depots.catalogue import merge_names
-from depots.models import Locomotive, User
+from depots.models import Component, Locomotive, Team, User
 from maintenance.alerts import services
 from maintenance.alerts.mail import email_new_alerts
 from maintenance.alerts.models import Alert, AlertKind
@@ -16,7 +16,7 @@ from maintenance.alerts.wording import word
 from maintenance.planning.fleet.logbook import record_reading
 from maintenance.planning.orders.services import cancel
 from maintenance.project.watcher import Watcher
-from tests.alerts.scenes import day, open_alerts
+from tests.alerts.scenes import day, load, open_alerts
 from tests.factories import make_record
 
 
@@ -91,6 +91,45 @@ def test_a_merge_leaves_one_alert(depot):
         Access.of_command(depot), *(Locomotive.objects.find(depot, name) for name in ("A1", "A"))
     )
     assert [each.evidence["locomotive"] for each in open_alerts(depot)] == ["A"]
+
+
+@pytest.mark.parametrize("both_have_one", [False, True])
+@pytest.mark.parametrize("kind", [Locomotive, Component])
+def test_an_alert_stays_mailed_and_acknowledged_through_a_merge(
+    depot, email, dispatcher, kind, both_have_one
+):
+    names = {"locomotive": "A", "component": "Pump"}
+    repeat(depot, **names)
+    (first,) = open_alerts(depot)
+    services.acknowledge(access_to(depot.pk, dispatcher), [first.pk])
+    if both_have_one:
+        repeat(depot, **names | {kind._meta.model_name: "Other"})
+        Watcher().look()
+    source = kind.objects.find(depot, names[kind._meta.model_name])
+    merge_names(Access.of_command(depot), source, kind.objects.obtain(depot, "Other"))
+    (alert,) = open_alerts(depot)
+    assert "Other" in word(alert).title
+    assert (alert.acknowledged_by, email_new_alerts(depot)) == (dispatcher, 0)
+
+
+def test_a_limits_alert_is_not_mailed_again_after_a_merge(shop, email):
+    (first,) = open_alerts(shop.depot)
+    assert email_new_alerts(shop.depot) == 1
+    for name in (shop.locomotive, shop.c1):
+        target = type(name).objects.obtain(shop.depot, "Other")
+        merge_names(Access.of_command(shop.depot), name, target)
+        assert (open_alerts(shop.depot), email_new_alerts(shop.depot)) == ([first], 0)
+
+
+def test_a_rising_path_keeps_its_alert_through_a_merge(depot):
+    usual = [(-offset, f"L{offset}", "Pump", True) for offset in range(40, 800, 30)]
+    load(depot, usual + [(-(n % 10), f"M{n}", "Pump", True) for n in range(20)])
+    before = open_alerts(depot, AlertKind.RISING)
+    assert before
+    for kind, name in ((Team, "Diesel"), (Component, "Pump")):
+        names = kind.objects.find(depot, name), kind.objects.obtain(depot, "Other")
+        merge_names(Access.of_command(depot), *names)
+        assert open_alerts(depot, AlertKind.RISING) == before
 
 
 def test_a_slow_check_does_not_undo_a_newer_one(depot, monkeypatch):

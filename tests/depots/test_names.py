@@ -2,10 +2,12 @@ import pytest
 from django.urls import reverse
 
 from depots.access import Access
-from depots.catalogue import delete_name, merge_names, save_name
+from depots.catalogue import delete_name, free_old_name, merge_names, save_name
 from depots.errors import Refusal
-from depots.models import Subgroup, Team
+from depots.models import Locomotive, Reading, Subgroup, Team
 from depots.names import clean_name, name_key
+from maintenance.imports.services import import_columns
+from maintenance.imports.undo import undo_batch
 from maintenance.records.models import Record
 from tests.factories import make_record
 
@@ -82,8 +84,8 @@ def test_merging_teams_moves_records_and_joins_subgroups_of_one_name(
     make_record(depot, team="Bogie shop", subgroup="Springs")
     assert len(run_json("paths")["paths"]) == 3
 
-    url = reverse("depots:name", args=[depot.pk, "team", gone.team_id])
-    client_of(admin).post(url, {"action": "merge", "target": kept.team_id})
+    url = reverse("depots:merge", args=[depot.pk, "team", gone.team_id])
+    client_of(admin).post(f"{url}?target={kept.team_id}")
     paths = [
         (p["steps"]["team"], p["steps"]["subgroup"], p["faults"])
         for p in run_json("paths")["paths"]
@@ -107,3 +109,46 @@ def test_only_an_unused_name_can_be_deleted(depot):
         delete_name(Access.of_command(depot), make_record(depot, team="Used").team)
     delete_name(Access.of_command(depot), Team.objects.obtain(depot, "Typo"))
     assert [team.name for team in Team.objects.all()] == ["Used"]
+
+
+@pytest.mark.parametrize("how", ["renamed", "merged"])
+def test_an_old_name_is_freed_and_given_to_something_else(depot, admin, client_of, how):
+    client, access = client_of(admin), Access.of_command(depot)
+    record = make_record(depot, team="Freed hands")
+    if how == "renamed":
+        (team := record.team).name = "Bogies"
+        save_name(access, team)
+    else:
+        merge_names(access, record.team, team := Team.objects.obtain(depot, "Bogies"))
+    add = reverse("depots:new_name", args=[depot.pk, "team"])
+    assert "an old name of “Bogies”" in client.post(add, {"name": "Freed hands"}).text
+
+    (alias,) = client.get(reverse("depots:name", args=[depot.pk, "team", team.pk])).context[
+        "aliases"
+    ]
+    page = client.post(reverse("depots:free_name", args=[depot.pk, "team", alias.pk]), follow=True)
+    assert not page.context["aliases"]
+    assert Team.objects.find(depot, "Freed hands") is None
+    client.post(add, {"name": "Freed hands"})
+    assert Team.objects.find(depot, "Freed hands") not in (None, team)
+    assert Record.objects.get().team == team
+
+
+def test_a_name_in_use_cannot_be_freed(depot):
+    with pytest.raises(Refusal, match="not an old name"):
+        free_old_name(Access.of_command(depot), Team.objects.obtain(depot, "Bogies"))
+
+
+def test_an_import_is_still_undone_after_its_name_was_merged_and_freed(depot, run_json, tmp_path):
+    access = Access.of_command(depot)
+    (file := tmp_path / "km.csv").write_text("locomotive,date,km\nA,2026-09-01,100000")
+    mileage = run_json("import_fleet", "mileage", file)["batch"]
+    batch = import_columns(
+        access, "x", {"date": [depot.today()], "locomotive": ["A"], "fault": [True]}
+    )
+    old = Locomotive.objects.find(depot, "A")
+    merge_names(access, old, Locomotive.objects.obtain(depot, "B"))
+    free_old_name(access, old)
+    undo_batch(access, batch)
+    run_json("undo_import", mileage)
+    assert (Record.objects.count(), Reading.objects.count()) == (0, 0)

@@ -1,15 +1,18 @@
 """Writes to repair rules and to the due list's settings."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 from django.core.exceptions import ValidationError
+from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from depots.access import Access
+from depots.audit import changed, facts_of
 from depots.errors import Refusal
-from depots.models import Depot, Level, LocomotiveModel, Role
+from depots.models import Depot, Grade, Level, LocomotiveModel, Role
 from depots.models.catalogue import N
 from maintenance.planning.fleet.models import ChecklistItem, CompletedRepair, DueSettings, Rule
 
@@ -65,6 +68,8 @@ def save_rule(access: Access, rule: Rule, checklist: Sequence[ChecklistItem] | N
         if Rule.objects.filter(model=rule.model, level=rule.level).exclude(pk=rule.pk).exists():
             raise Refusal(_("There is already a rule for %s.") % rule)
         _validate(rule)
+        stored = Rule.objects.filter(pk=rule.pk).first()
+        before = stored and _rule_facts(stored)
         rule.save()
         if checklist is not None:
             rule.checklist.all().delete()
@@ -76,19 +81,13 @@ def save_rule(access: Access, rule: Rule, checklist: Sequence[ChecklistItem] | N
                         % {"subgroup": item.subgroup, "team": item.team}
                     )
             ChecklistItem.objects.bulk_create(checklist)
-        fields: Any = map(Rule._meta.get_field, ("rank", *LIMIT_FIELDS))
-        limits = " · ".join(
-            f"{field.verbose_name} {value}"
-            for field in fields
-            if (value := getattr(rule, field.name))
-        )
-        access.audit(gettext_noop("Saved a repair rule"), f"{rule}: {limits}")
+        access.audit(gettext_noop("Saved a repair rule"), changed(rule, before, _rule_facts(rule)))
     return rule
 
 
 def delete_rule(access: Access, rule: Rule) -> None:
     with access.writing(Role.ADMIN, rule):
-        access.audit(gettext_noop("Deleted a repair rule"), rule)
+        access.audit(gettext_noop("Deleted a repair rule"), changed(rule, _rule_facts(rule), None))
         rule.delete()
 
 
@@ -128,8 +127,37 @@ def levels_without_rule(depot: Depot) -> list[str]:
 def save_settings(access: Access, settings: DueSettings) -> None:
     with access.writing(Role.ADMIN, settings):
         _validate(settings)
+        before = _settings_facts(DueSettings.of(access.depot))
         settings.save()
-        access.audit(gettext_noop("Changed the due list's settings"))
+        change = changed("", before, _settings_facts(settings))
+        access.audit(gettext_noop("Changed the due list's settings"), change)
+
+
+def _rule_facts(rule: Rule) -> dict[Any, Any]:
+    hours: dict[str, list[float]] = defaultdict(list)
+    for item in ChecklistItem.objects.filter(rule=rule).select_related(
+        "component", "team", "subgroup"
+    ):
+        hours[f"{item} {item.subgroup or ''}".strip()].append(item.hours)
+    label = format_lazy("{} · {}", gettext_lazy("Checklist"), gettext_lazy("Labour hours"))
+    return facts_of(rule) | {format_lazy("{} · {}", label, line): h for line, h in hours.items()}
+
+
+def _settings_facts(settings: DueSettings) -> dict[Any, Any]:
+    numbers = [
+        field.name for field in DueSettings._meta.fields if field.name not in ("depot", "x_table")
+    ]
+    return facts_of(settings, numbers) | {
+        format_lazy(
+            "X · {} {} · {} {}",
+            gettext_lazy("Condition"),
+            condition.label,
+            gettext_lazy("Route"),
+            route.label,
+        ): x
+        for condition, row in zip(Grade, settings.x_table, strict=True)
+        for route, x in zip(Grade, row, strict=True)
+    }
 
 
 def _require_no_rules(model: LocomotiveModel) -> None:

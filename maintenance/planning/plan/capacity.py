@@ -3,11 +3,15 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import Any
 
+from django.utils.dates import WEEKDAYS
+from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from depots.access import Access
+from depots.audit import changed
 from depots.errors import Refusal
 from depots.models import Depot, Role, Team
 from maintenance.forecasts.expected import team_loads
@@ -80,6 +84,7 @@ def set_capacity(
             raise Refusal(_("%(team)s cannot hold back more hours than it has.") % {"team": team})
     depot = access.depot
     with access.writing(Role.DISPATCHER, *teams):
+        before = _capacity_facts(depot)
         ShopCapacity.objects.update_or_create(
             depot=depot, defaults={"bays": bays, "weekdays": sorted(weekdays)}
         )
@@ -88,7 +93,34 @@ def set_capacity(
             TeamHours(depot=depot, team=team, hours=hours, reserve=reserve)
             for team, (hours, reserve) in teams.items()
         )
-        access.audit(gettext_noop("Set the shop's capacity"))
+        change = changed("", before, _capacity_facts(depot))
+        access.audit(gettext_noop("Set the shop's capacity"), change)
+
+
+def _capacity_facts(depot: Depot) -> dict[Any, Any] | None:
+    if (shop := shop_of(depot, {})) is None:
+        return None
+    names = team_names(depot)
+    of_teams = (
+        (gettext_lazy("Hours"), shop.team_hours),
+        (gettext_lazy("Own reserve"), shop.reserve_hours),
+    )
+    return {
+        gettext_lazy("Bays"): shop.bays,
+        gettext_lazy("Working days"): [WEEKDAYS[day] for day in sorted(shop.calendar.weekdays)],
+        **{
+            format_lazy("{} · {}", names[team], label): value
+            for label, values in of_teams
+            for team, value in values.items()
+        },
+    }
+
+
+def _day_facts(days: SpecialDays | None) -> dict[Any, Any]:
+    if days is None:
+        return {}
+    kind = gettext_lazy("Extra working day") if days.working else gettext_lazy("Holiday")
+    return {gettext_lazy("Kind of day"): kind, gettext_lazy("Note"): days.note or None}
 
 
 def add_special_days(
@@ -101,14 +133,18 @@ def add_special_days(
     if (last - first).days >= LONGEST_BREAK:
         raise Refusal(_("Enter at most a year at a time."))
     with access.writing(Role.DISPATCHER):
+        before = SpecialDays.objects.filter(depot=access.depot, first=first, last=last).first()
         days, _added = SpecialDays.objects.update_or_create(
             depot=access.depot, first=first, last=last, defaults={"working": working, "note": note}
         )
-        access.audit(gettext_noop("Changed the shop's calendar"), days)
+        change = changed(days, _day_facts(before), _day_facts(days))
+        access.audit(gettext_noop("Changed the shop's calendar"), change)
     return days
 
 
 def remove_special_days(access: Access, days: SpecialDays) -> None:
     with access.writing(Role.DISPATCHER, days):
         days.delete()
-        access.audit(gettext_noop("Changed the shop's calendar"), days)
+        access.audit(
+            gettext_noop("Changed the shop's calendar"), changed(days, _day_facts(days), {})
+        )

@@ -25,7 +25,7 @@ class ShopCapacity(models.Model):
 
 
 class TeamHours(models.Model):
-    """A team without a row has no limit. Merging teams leaves several rows, which add up."""
+    """A team without a row has no limit. Several rows of one team add up."""
 
     depot = models.ForeignKey(Depot, models.CASCADE, related_name="+")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop, pgettext
+from django.utils.translation import gettext_lazy, gettext_noop, pgettext
 
 from depots.access import Access
+from depots.audit import changed
 from depots.errors import Refusal
 from depots.models import Depot, Level, Role
 from depots.toolkit.jobs import Progress, no_progress
@@ -198,12 +199,14 @@ def pin(access: Access, repair_id: int, start: dt.date) -> PlannedRepair:
         openings = Openings(depot, repair)
         if refusal := openings.refusal(start):
             raise Refusal(refusal)
+        day = gettext_lazy("Comes in")
+        change = changed(f"{repair} {start}", {day: repair.start}, {day: start})
         if start != repair.start:
             repair.start, repair.end, repair.km_given_up = start, openings.end(start), None
             Plan.objects.filter(depot=depot).update(moved=True)
         repair.pinned = True
         repair.save()
-        access.audit(gettext_noop("Pinned a planned repair"), f"{repair} {start}")
+        access.audit(gettext_noop("Pinned a planned repair"), change)
     return repair
 
 

@@ -3,7 +3,6 @@ import pytest
 from depots.access import Access
 from depots.catalogue import merge_names
 from depots.errors import Refusal
-from depots.mileage import runs_backward
 from depots.models import AuditEntry, Level
 from maintenance.planning.fleet.logbook import Entry, RowsRefused, remove_entry, save_entries
 from tests.planning.fleet.scene import Engine, day, load
@@ -131,9 +130,6 @@ def test_merged_locomotives_share_one_meter_history(engine):
     alias.read("2026-12-01", 300)
     merge_names(Access.of_command(engine.depot), alias.locomotive, engine.locomotive)
     assert engine.standing().mileage.km == 560_800
-    assert not runs_backward(engine.locomotive)
-    engine.locomotive.readings.create(date=day("2026-10-15"), km=7)
-    assert runs_backward(engine.locomotive)
 
 
 def test_a_merged_level_takes_its_repairs_along(engine):

@@ -1,0 +1,4 @@
+from depots.merging import STEPS
+from maintenance.alerts.merging import follow_merge
+
+STEPS.register("alerts", follow_merge)
