@@ -58,5 +58,5 @@ def save_depot(access: Access) -> None:
         before = Depot.objects.filter(pk=depot.pk).first()
         # Saving every field would put back a revision that a write has replaced meanwhile.
         depot.save(update_fields=SETTINGS if depot.pk else None)
-        old, new = before and facts_of(before, SETTINGS), facts_of(depot, SETTINGS)
+        old, new = facts_of(before, SETTINGS) if before else None, facts_of(depot, SETTINGS)
         access.audit(gettext_noop("Saved the depot's settings"), changed(depot, old, new))

@@ -47,7 +47,7 @@ def grant_role(
             # Release 0.1.0 left them standing when it removed someone.
             _revoke_keys(access, user)
         action = gettext_noop("Brought back a user") if was_removed else gettext_noop("Set a role")
-        old, new = before and facts_of(before, DUTIES), facts_of(member, DUTIES)
+        old, new = facts_of(before, DUTIES) if before else None, facts_of(member, DUTIES)
         access.audit(action, changed(_both_names(user), old, new))
     return member
 

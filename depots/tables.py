@@ -5,7 +5,7 @@ from typing import Any
 import django_tables2 as tables
 from django.template.defaultfilters import linebreaksbr
 from django.urls import reverse
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.audit_search import NO_USER
@@ -94,7 +94,7 @@ class AuditTable(Table):
     user = tables.Column(_("Who"), empty_values=(), order_by="user__username")
     action = tables.Column(_("Action"))
     subject = tables.Column(_("Subject"))
-    changes = tables.Column(_("What changed"), orderable=False)
+    changes = tables.Column(_("What changed"), accessor="what_changed", orderable=False)
 
     class Meta:
         order_by = "-at"
@@ -105,11 +105,11 @@ class AuditTable(Table):
     def render_action(self, value: str) -> str:
         return gettext(value)
 
-    def render_changes(self, value: dict[str, str]) -> str:
-        return linebreaksbr(self.value_changes(value))
+    def render_changes(self, value: str) -> str:
+        return linebreaksbr(value)
 
-    def value_changes(self, value: dict[str, str] | None) -> str:
-        return value.get(get_language() or "", value["en"]) if value else ""
+    def value_changes(self, value: str) -> str:
+        return value
 
 
 class DepotTable(Table):

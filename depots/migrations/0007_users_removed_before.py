@@ -1,12 +1,14 @@
 """Release 0.1.0 kept nothing of a removed user but the audit log, which has their last role."""
 
+from typing import Any
+
 from django.db import migrations
 
 ROLES = {"Depot staff": 1, "职工": 1, "Dispatcher": 2, "调度员": 2, "Admin": 3, "管理员": 3}
 
 
-def list_removed_users(apps, schema_editor):
-    def rows(name):
+def list_removed_users(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model("depots", name).objects.using(schema_editor.connection.alias)
 
     entries = rows("AuditEntry").exclude(depot=None).order_by("pk")

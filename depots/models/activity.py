@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import get_language
 
 from depots.models.depot import Depot
 from depots.models.people import User
@@ -24,6 +25,11 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action}: {self.subject}"
+
+    @property
+    def what_changed(self) -> str:
+        """In the reader's language."""
+        return self.changes.get(get_language(), self.changes["en"]) if self.changes else ""
 
 
 class Job(models.Model):

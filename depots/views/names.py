@@ -114,7 +114,8 @@ def edit_name(
 @depot_view(Role.ADMIN)
 @require_POST
 def free_name(request: DepotRequest, depot: Depot, kind: str, pk: int) -> HttpResponse:
-    alias = get_object_or_404(model_of(kind).objects.exclude(merged_into=None), depot=depot, pk=pk)
+    names: Any = model_of(kind).objects
+    alias = get_object_or_404(names.exclude(merged_into=None), depot=depot, pk=pk)
     with refusals_as_messages(request):
         catalogue.free_old_name(request.access, alias)
         messages.success(request, _("“%s” is free to use again.") % alias)

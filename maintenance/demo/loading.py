@@ -20,6 +20,7 @@ from maintenance.demo import diagnosis as diagnosis_demo
 from maintenance.demo import fleet as fleet_demo
 from maintenance.demo import orders as orders_demo
 from maintenance.demo import plan as plan_demo
+from maintenance.demo import upkeep as upkeep_demo
 from maintenance.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
 
@@ -52,6 +53,7 @@ def load_demo(language: str, password: str) -> Depot:
         import_columns(dispatcher, gettext("Simulated history"), columns)
         bogie_shop = Team.objects.find(depot, "台车" if language == "zh-hans" else "Bogie shop")
         grant_role(admin, users["foreman"], Role.STAFF, bogie_shop)
+        upkeep_demo.load_demo(admin, bogie_shop)
         # With this many components, team needs help to keep the root.
         alphas = RepairTree(PathReport(depot, {}, Factors())).alphas_for_team_root()
         save_profile(admin, Factors().overridden(alphas), gettext("Team at the root"))

@@ -69,7 +69,7 @@ def save_rule(access: Access, rule: Rule, checklist: Sequence[ChecklistItem] | N
             raise Refusal(_("There is already a rule for %s.") % rule)
         _validate(rule)
         stored = Rule.objects.filter(pk=rule.pk).first()
-        before = stored and _rule_facts(stored)
+        before = _rule_facts(stored) if stored else None
         rule.save()
         if checklist is not None:
             rule.checklist.all().delete()
