@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_tables2 as tables
-from django.template.defaultfilters import linebreaksbr
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -106,7 +106,7 @@ class AuditTable(Table):
         return gettext(value)
 
     def render_changes(self, value: str) -> str:
-        return linebreaksbr(value)
+        return render_to_string("depots/audit_changes.html", {"value": value})
 
     def value_changes(self, value: str) -> str:
         return value

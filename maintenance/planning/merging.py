@@ -3,6 +3,7 @@
 Each step notes which rows are the source's, yields while they move, and then joins the doubles.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -138,11 +139,16 @@ def _rules(merge: Merge) -> Iterator[None]:
             lambda one, other: _is_same_work(merge, one, other),
         )
     )
+    joined = defaultdict(list)
     for kept, double in pairs:
         kept.hours = max(kept.hours, double.hours)
         kept.save(update_fields=["hours"])
-        message = gettext_lazy("The rule %(rule)s keeps one line for %(line)s, of %(hours)s hours.")
-        merge.say(message, rule=kept.rule, line=kept, hours=kept.hours)
+        joined[kept.rule].append(kept.component)
+    for rule in sorted(joined, key=lambda each: (each.model_id, each.rank)):
+        message = gettext_lazy(
+            "The rule %(rule)s keeps one line, with the larger hours, for: %(lines)s."
+        )
+        merge.say(message, rule=rule, lines=joined[rule])
     absorb(pairs)
 
 

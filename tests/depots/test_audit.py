@@ -40,8 +40,8 @@ def test_a_rule_and_its_checklist_do(shop):
     rulebook.save_rule(Access.of_command(shop.depot), rule, [engine])
     assert said() == [
         "Distance (km): 70000 → 75000",
-        "Checklist · Labour hours · 柴油机 (柴组装) 底部组: 4 → 4.5",
-        "Checklist · Labour hours · 转向架 (台车) 分解组装组: 4 → –",
+        "柴油机 (柴组装) 底部组 · Labour hours: 4 → 4.5",
+        "转向架 (台车) 分解组装组 · Labour hours: 4 → –",
     ]
 
 

@@ -139,8 +139,8 @@ def _rule_facts(rule: Rule) -> dict[Any, Any]:
         "component", "team", "subgroup"
     ):
         hours[f"{item} {item.subgroup or ''}".strip()].append(item.hours)
-    label = format_lazy("{} · {}", gettext_lazy("Checklist"), gettext_lazy("Labour hours"))
-    return facts_of(rule) | {format_lazy("{} · {}", label, line): h for line, h in hours.items()}
+    label = gettext_lazy("Labour hours")
+    return facts_of(rule) | {format_lazy("{} · {}", line, label): h for line, h in hours.items()}
 
 
 def _settings_facts(settings: DueSettings) -> dict[Any, Any]:
