@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import get_language
 
 from depots.models.depot import Depot
 from depots.models.people import User
@@ -16,12 +17,19 @@ class AuditEntry(models.Model):
     # The English message id, translated for whoever reads the entry.
     action = models.CharField(max_length=100)
     subject = models.TextField(blank=True)
+    # What changed, a line for each thing, by language: stored as shown, so that search finds it.
+    changes = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["-pk"]
 
     def __str__(self) -> str:
         return f"{self.action}: {self.subject}"
+
+    @property
+    def what_changed(self) -> str:
+        """In the reader's language."""
+        return self.changes.get(get_language(), self.changes["en"]) if self.changes else ""
 
 
 class Job(models.Model):

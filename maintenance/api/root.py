@@ -14,6 +14,7 @@ from ninja.security import HttpBearer
 from depots.access import Access, access_to
 from depots.errors import Refusal
 from maintenance.api.endpoints import (
+    admin,
     afterwards,
     alerts,
     analysis,
@@ -49,7 +50,18 @@ api = NinjaAPI(
     # Swagger UI would otherwise ask a public server to validate the schema.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for module in (records, fleet, orders, afterwards, failures, photos, morning, analysis, alerts):
+for module in (
+    records,
+    fleet,
+    orders,
+    afterwards,
+    failures,
+    photos,
+    morning,
+    analysis,
+    alerts,
+    admin,
+):
     api.add_router("", module.router)
 
 
