@@ -28,6 +28,6 @@ def test_every_link_that_a_role_sees_opens(paper, admin, client_of, role):
             for href in LINK.findall(response.text):
                 link = urljoin(url, unescape(href))
                 links.setdefault(kind_of(link), (link, url))
-    assert len(links) > 50
+    assert len(links) > (3 if role == Role.DRIVER else 50)
     dead = {link: source for link, source in links.values() if client.get(link).status_code >= 400}
     assert dead == {}

@@ -3,5 +3,6 @@ from depots.models import Role
 
 def pages(depot, user):
     return [
-        (f"dashboard:{name}", [], Role.STAFF, "GET") for name in ("home", "morning", "briefing")
+        ("dashboard:home", [], Role.DRIVER, "GET"),
+        *((f"dashboard:{name}", [], Role.STAFF, "GET") for name in ("morning", "briefing")),
     ]

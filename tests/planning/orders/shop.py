@@ -6,6 +6,7 @@ from depots.access import Access, access_to
 from depots.models import Component, Level, Locomotive, LocomotiveModel, Role, Subgroup, Team
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.fleet.models import ChecklistItem, Rule
+from maintenance.planning.fleet.status import standing_of
 from maintenance.planning.orders import services
 from maintenance.planning.orders.models import WorkOrder
 from maintenance.planning.orders.services import Outcome
@@ -45,8 +46,21 @@ class Shop:
     def day(self, offset):
         return self.today + dt.timedelta(offset)
 
+    def at(self, offset, hour):
+        return dt.datetime.combine(self.day(offset), dt.time(hour), self.depot.zone)
+
+    def another_locomotive(self, name="HXN5B-0002"):
+        other = Locomotive.objects.create(depot=self.depot, name=name, model=self.model)
+        record_repair(Access.of_command(self.depot), other, self.c3, self.day(-100), 200_000)
+        record_reading(Access.of_command(self.depot), other, self.today, 275_000)
+        return other
+
+    def limits(self, locomotive=None):
+        items = standing_of(Locomotive.objects.get(pk=(locomotive or self.locomotive).pk)).items
+        return [(item.due.due_km, item.due.due_date) for item in items]
+
     def member(self, name, role, **extra):
-        return access_to(self.depot.pk, make_member(self.depot, name, role, **extra))
+        return access_to(self.depot.pk, make_member(self.depot, name, role, **extra), role)
 
     def rule(self, rank):
         level = Level.objects.obtain(self.depot, f"C{rank}")
@@ -96,3 +110,6 @@ class Shop:
             if not task.is_closed
         }
         return services.close_tasks(self.worker, fresh(repair), outcomes)
+
+    def accepted_repair(self, level=None):
+        return services.accept(self.inspector, self.close_all(self.in_shop(level)))

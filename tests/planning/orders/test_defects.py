@@ -9,7 +9,6 @@ from maintenance.planning.orders import services
 from maintenance.planning.orders.models import OrderKind, State, Stay, WorkOrder
 from maintenance.planning.orders.services import Outcome, StaleOrder
 from maintenance.records.models import Record
-from maintenance.records.services import correct_record, void_record
 from tests.planning.orders.shop import fresh
 
 
@@ -25,9 +24,10 @@ def test_each_step_keeps_who_took_it(shop):
     ]
 
 
-def test_closing_writes_the_record_and_nothing_before_it_does(shop):
+def test_closing_completes_the_record_that_raising_wrote(shop):
     order = shop.working()
-    assert not shop.records().exists()
+    found = shop.records().get()
+    assert (str(found.symptom), found.fault, found.content) == ("漏油", True, None)
     services.close(shop.worker, order, Outcome(True, "换垫", 2))
     record = shop.records().get()
     assert (record.team, record.component, record.subgroup) == (
@@ -83,7 +83,7 @@ def test_a_refused_close_changes_nothing(shop, outcome):
     order = shop.working()
     with pytest.raises(Refusal):
         services.close(shop.worker, order, outcome)
-    assert (fresh(order).edition, shop.records().count()) == (order.edition, 0)
+    assert (fresh(order).edition, shop.records().get().content) == (order.edition, None)
 
 
 def test_nobody_accepts_work_that_they_closed_even_before_a_rework(shop):
@@ -97,23 +97,12 @@ def test_nobody_accepts_work_that_they_closed_even_before_a_rework(shop):
 
 def test_rework_corrects_the_one_record(shop):
     order = services.reject(shop.inspector, shop.closed(), "仍漏")
-    assert (order.state, order.reason, order.rejections) == (State.WORKING, "仍漏", 1)
+    assert (order.state, order.rework_reason(), order.rejections) == (State.WORKING, "仍漏", 1)
     order = services.assign_subgroup(shop.foreman, order, shop.left)
     services.close(shop.worker, order, Outcome(True, "换管", 5))
     record = Record.with_voided.get()
     assert (str(record.content), record.hours, record.subgroup) == ("换管", 5, shop.left)
-    assert str(record.versions.get().content) == "换垫"
-
-
-def test_rework_follows_what_was_done_to_the_record_meanwhile(shop):
-    order = services.reject(shop.inspector, shop.closed(), "仍漏")
-    correct_record(Access.of_command(shop.depot), shop.records().get(), {"date": shop.day(-1)})
-    order = services.close(shop.worker, order, Outcome(True, "换管"))
-    assert shop.records().get().date == shop.day(-1)
-    order = services.reject(shop.inspector, order, "仍漏")
-    void_record(Access.of_command(shop.depot), shop.records().get(), "误录")
-    services.close(shop.worker, order, Outcome(True, "换泵"))
-    assert str(shop.records().get().content) == "换泵"
+    assert "换垫" in {str(version.content) for version in record.versions.all()}
 
 
 @pytest.mark.parametrize("set_aside", [services.hold, services.watch, services.defer])

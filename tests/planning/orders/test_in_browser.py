@@ -1,5 +1,6 @@
 import re
 
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from maintenance.planning.fleet.status import standing_of
@@ -75,3 +76,26 @@ def test_a_checklist_is_closed_and_accepted(shop, page_of):
     press(dispatcher, "Release HXN5B-0001")
     assert sorted(shop.records().values_list("fault", flat=True)) == [False, True]
     assert standing_of(shop.locomotive).items[0].due.due_km == 238_000
+
+
+def test_marking_the_rest_skips_a_line_with_a_repair_typed_on_it(shop, page_of):
+    page = page_of(shop.worker.user, width=390)
+    page.goto(shop.in_shop().get_absolute_url())
+    page.get_by_label("柴油机: Repair content").fill("换垫")
+    for button in page.get_by_role("button", name="Mark the rest No fault").all():
+        button.click()
+    no_fault = [
+        page.get_by_role("radiogroup", name=name).get_by_label("No fault").is_checked()
+        for name in ("柴油机", "转向架")
+    ]
+    assert no_fault == [False, True]
+
+
+def test_a_fitters_pages_fit_a_phone(shop, page_of):
+    page, root = page_of(shop.worker.user, width=390), f"/d/{shop.depot.pk}"
+    grid = reverse("planning:mileage", args=[shop.depot.pk])
+    for address in (f"{root}/orders/new/", shop.in_shop().get_absolute_url(), grid):
+        page.goto(address)
+        fields = page.locator("main :is(input, textarea):visible").all()
+        edges = [box["x"] + box["width"] for box in (field.bounding_box() for field in fields)]
+        assert max(edges) <= 390 == page.evaluate("document.documentElement.scrollWidth")

@@ -19,16 +19,6 @@ def url(shop, name, *args):
 
 
 @pytest.fixture
-def post(client_of):
-    def take_step(access, order, step, **fields):
-        data = {f"{step}-{name}": value for name, value in fields.items()}
-        data |= {"step": step, "edition": order.edition}
-        return client_of(access.user).post(order.get_absolute_url(), data)
-
-    return take_step
-
-
-@pytest.fixture
 def client(shop, client_of):
     return client_of(shop.dispatcher.user)
 
@@ -65,7 +55,7 @@ def test_the_team_and_subgroup_are_suggested(shop, client):
     [form] = client.get(shop.raised().get_absolute_url()).context["next_forms"]
     assert form["team"].value() == shop.diesel.pk
     [form] = client.get(shop.assigned().get_absolute_url()).context["next_forms"]
-    assert [field.value() for field in form] == [shop.left.pk]
+    assert [field.value() for field in form.own_fields()] == [shop.left.pk]
 
 
 def test_a_step_above_ones_role_is_neither_offered_nor_taken(shop, client_of, post):
@@ -77,8 +67,10 @@ def test_a_step_above_ones_role_is_neither_offered_nor_taken(shop, client_of, po
 
 def test_a_stale_edit_keeps_what_was_typed_and_can_be_sent_again(shop, post):
     seen = shop.raised()
-    post(shop.dispatcher, seen, "edit", description="甲")
-    response = post(shop.dispatcher, seen, "edit", description="乙乙")
+    post(shop.dispatcher, seen, "edit", locomotive=shop.locomotive.pk, description="甲")
+    response = post(
+        shop.dispatcher, seen, "edit", locomotive=shop.locomotive.pk, description="乙乙"
+    )
     assert (response.status_code, fresh(seen).description) == (409, "甲")
     assert "has changed since you opened it" in response.text and "乙乙" in response.text
     assert response.context["edition"] == fresh(seen).edition
@@ -86,8 +78,13 @@ def test_a_stale_edit_keeps_what_was_typed_and_can_be_sent_again(shop, post):
 
 def test_a_typing_error_does_not_hide_someone_elses_change(shop, post):
     seen = shop.raised()
-    post(shop.dispatcher, seen, "edit", description="甲")
-    assert post(shop.dispatcher, seen, "edit", description="").context["edition"] == seen.edition
+    post(shop.dispatcher, seen, "edit", locomotive=shop.locomotive.pk, description="甲")
+    assert (
+        post(shop.dispatcher, seen, "edit", locomotive=shop.locomotive.pk, description="").context[
+            "edition"
+        ]
+        == seen.edition
+    )
 
 
 def test_words_are_shown_back_when_their_form_is_gone(shop, post):
@@ -184,9 +181,10 @@ def test_the_export_has_each_step_and_keeps_text_as_text(shop, client):
 def test_stays_sort_by_length_and_export(shop, client):
     shop.raised(blocking=True)
     response = client.get(url(shop, "stays"), {"sort": "-hours", "export": "xlsx"})
-    _header, row = openpyxl.load_workbook(io.BytesIO(response.getvalue())).active.values
-    assert (row[0], row[2].date(), row[3]) == ("HXN5B-0001", shop.today, None)
-    assert 0 <= row[4] < 1
+    header, cells = openpyxl.load_workbook(io.BytesIO(response.getvalue())).active.values
+    row = dict(zip(header, cells, strict=True))
+    assert (cells[0], row["Came in"].date(), row["Released"]) == ("HXN5B-0001", shop.today, None)
+    assert 0 <= row["Hours out of service"] < 1
 
 
 def test_the_board_puts_work_with_whoever_must_act(shop):
@@ -205,6 +203,7 @@ def test_the_board_puts_work_with_whoever_must_act(shop):
     [(_stay, blockers)] = shown.stays
     assert [(card.order, card.teams) for card in blockers] == [
         (closed, []),
+        (held, [shop.diesel]),
         (repair, [shop.diesel]),
     ]
     own = board.board_of(shop.dispatcher, shop.running_gear)

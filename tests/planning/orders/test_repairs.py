@@ -4,15 +4,10 @@ from django.core.exceptions import PermissionDenied
 from depots.errors import Refusal
 from depots.models import Level, Reading
 from maintenance.planning.fleet.models import ChecklistItem, Rule
-from maintenance.planning.fleet.status import standing_of
 from maintenance.planning.orders import figures, services
 from maintenance.planning.orders.models import Stage, State, Stay
 from maintenance.planning.orders.services import Outcome, StaleOrder
 from tests.planning.orders.shop import fresh
-
-
-def limits(shop):
-    return [(item.due.due_km, item.due.due_date) for item in standing_of(shop.locomotive).items]
 
 
 def test_a_planned_repair_is_not_in_the_shop_and_is_made_once(shop):
@@ -52,14 +47,14 @@ def test_closing_writes_fault_and_no_fault_records(shop):
 
 
 def test_only_acceptance_resets_the_level_and_the_lower_ones(shop):
-    before = limits(shop)
+    before = shop.limits()
     services.accept(shop.inspector, shop.closed())
     services.cancel(shop.dispatcher, shop.close_all(shop.in_shop()), "改期")
     repair = services.reject(shop.inspector, shop.close_all(shop.in_shop()), "返工")
     repair = shop.close_all(repair)
-    assert limits(shop) == before
+    assert shop.limits() == before
     services.accept(shop.inspector, repair)
-    assert limits(shop) == [(238_000, shop.day(90)), (308_000, shop.day(180)), before[2]]
+    assert shop.limits() == [(238_000, shop.day(90)), (308_000, shop.day(180)), before[2]]
 
 
 def test_acceptance_needs_the_km_when_the_last_reading_is_old(shop):
@@ -149,11 +144,11 @@ def test_a_cancelled_repair_hands_its_defects_back(shop):
     repair = shop.in_shop()
     line = repair.checklist().get(origin=done)
     repair = services.close_tasks(shop.worker, repair, {line.pk: Outcome(True, "换垫")})
-    services.cancel(shop.dispatcher, repair, "急用车", void_records=True)
+    services.cancel(shop.dispatcher, repair, "急用车")
     assert (fresh(done).state, fresh(waiting).state) == (State.CLOSED, State.DEFERRED)
     with pytest.raises(Refusal, match="someone else"):
         services.accept(shop.worker, fresh(done))
-    assert shop.records().get() == done.tasks.get().record
+    assert shop.records().get(content__isnull=False) == done.tasks.get().record
 
 
 def test_the_checklist_catches_up_with_its_rule_on_arrival(shop):
