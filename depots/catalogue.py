@@ -12,6 +12,7 @@ from depots.mileage import runs_backward
 from depots.models import Locomotive, Named, Role, Subgroup, Team
 from depots.names import clean_name, name_key
 from depots.references import references
+from depots.state_changes import merge_states
 
 
 def save_name(access: Access, item: Named) -> None:
@@ -99,6 +100,8 @@ def _scope(item: Named) -> dict[str, Any]:
 def _merge(source: Named, target: Named) -> None:
     if isinstance(source, Team):
         _merge_namesake_subgroups(source, target)
+    if isinstance(source, Locomotive) and isinstance(target, Locomotive):
+        merge_states(source, target)
     for model, field in references(type(source)):
         model._base_manager.filter(**{field: source}).update(**{field: target})
     source.merged_into, source.is_active = target, False

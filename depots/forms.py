@@ -112,7 +112,7 @@ class LocomotiveForm(NameForm):
     model = NameField(LocomotiveModel, required=False)
 
     class Meta(NameForm.Meta):
-        fields = ["name", "model", "condition", "route", "is_active"]
+        fields = ["name", "model", "condition", "route"]
         labels = {"name": _("Locomotive number")}
 
 

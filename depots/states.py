@@ -2,8 +2,10 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from django.db.models import QuerySet
 
 from depots.models import Depot, Locomotive, Move, ServiceState, StateChange
 
@@ -18,17 +20,16 @@ class Spell(NamedTuple):
     since: dt.date
     until: dt.date  # the first day of the next spell
 
-    def days_within(self, first: dt.date, last: dt.date) -> int:
-        end = min(self.until.toordinal(), last.toordinal() + 1)
-        return max(end - max(self.since, first).toordinal(), 0)
-
 
 ALWAYS_IN_SERVICE = (Spell(ServiceState.IN_SERVICE.value, dt.date.min, dt.date.max),)
 
 
 def timelines(depot: Depot, only: Locomotive | None = None) -> defaultdict[int, Sequence[Spell]]:
     """Each locomotive's spells, in order and covering every day."""
-    fleet = Locomotive.objects.filter(depot=depot, **({"pk": only.pk} if only else {}))
+    return _timelines(Locomotive.objects.filter(depot=depot, **({"pk": only.pk} if only else {})))
+
+
+def _timelines(fleet: QuerySet[Locomotive]) -> defaultdict[int, Sequence[Spell]]:
     arrivals = Move.objects.filter(destination__in=fleet, is_newcomer=True)
     newcomers = set(arrivals.values_list("destination", flat=True))
     changes = defaultdict(list)
@@ -60,3 +61,44 @@ def states_on(depot: Depot, day: dt.date) -> dict[int, str]:
     spells = timelines(depot)
     fleet = Locomotive.objects.of(depot).order_by().values_list("pk", flat=True)
     return {key: spell_on(spells[key], day).state for key in fleet}
+
+
+def earlier_selves(fleet: Iterable[int]) -> dict[int, dict[int, dt.date]]:
+    """For those that came from elsewhere: their rows in other depots, with the day each left."""
+    arrivals = defaultdict(list)
+    moves = Move.objects.values_list("destination", "origin", "date")
+    for place, (destination, origin, day) in enumerate(moves):
+        arrivals[destination].append((place, origin, day))
+    found: dict[int, dict[int, dt.date]] = {}
+    for key in arrivals.keys() & fleet:
+        own, earlier = found.setdefault(key, {}), arrivals[key]
+        while earlier:
+            place, origin, day = earlier[-1]
+            if origin != key:
+                own.setdefault(origin, day)
+            earlier = [each for each in arrivals.get(origin, ()) if each[0] < place]
+    return found
+
+
+def stored_spells(
+    spells: Mapping[int, Sequence[Spell]],
+) -> dict[int, tuple[tuple[dt.date, dt.date], ...]]:
+    """When each was stored, here or in an earlier depot, as (first day, day after the last)."""
+    earlier = earlier_selves(spells)
+    elsewhere = _timelines(Locomotive.objects.filter(pk__in=set().union(*earlier.values())))
+    found = {}
+    for key, own in spells.items():
+        parts = [(each.since, each.until) for each in own if each.state == ServiceState.STORED]
+        for origin, left_on in earlier.get(key, {}).items():
+            parts += [
+                (each.since, min(each.until, left_on))
+                for each in elsewhere[origin]
+                if each.state == ServiceState.STORED and each.since < left_on
+            ]
+        joined: list[tuple[dt.date, dt.date]] = []
+        for since, until in sorted(parts):
+            # One that moved while it was stored has had one spell.
+            is_same = joined and joined[-1][1] == since
+            joined.append((joined.pop()[0] if is_same else since, until))
+        found[key] = tuple(joined)
+    return found

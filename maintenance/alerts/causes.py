@@ -26,7 +26,7 @@ CAPACITY_CLEARS_AT = 0.9
 
 
 def find_causes(depot: Depot) -> list[Alert]:
-    today, fleet = depot.today(), standings(depot)
+    today, fleet = depot.today(), [each for each in standings(depot) if each.is_present]
     already: dict[int, dict[str, Alert]] = defaultdict(dict)
     for alert in Alert.objects.open().filter(depot=depot):
         already[alert.kind][alert.cause] = alert

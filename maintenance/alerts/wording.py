@@ -121,7 +121,7 @@ def _stale(alert: Alert, facts: Facts) -> Wording:
     return Wording(
         title % facts,
         evidence % facts,
-        _url(alert, "planning:due", status="all", stale="on"),
+        _url(alert, "planning:due", status="all", stale="on", state="present"),
         _("Enter mileage"),
         _url(alert, "planning:mileage"),
     )

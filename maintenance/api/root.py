@@ -13,7 +13,7 @@ from ninja.security import HttpBearer
 
 from depots.access import Access, access_to
 from depots.errors import Refusal
-from maintenance.api.endpoints import alerts, analysis, fleet, orders, records
+from maintenance.api.endpoints import alerts, analysis, fleet, orders, records, roster
 from maintenance.api.tokens import find_token
 
 
@@ -39,7 +39,7 @@ api = NinjaAPI(
     # Swagger UI would otherwise ask a public server to validate the schema.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for module in (records, fleet, orders, analysis, alerts):
+for module in (records, fleet, roster, orders, analysis, alerts):
     api.add_router("", module.router)
 
 

@@ -44,7 +44,7 @@ def due_summary(depot: Depot) -> DueSummary:
 
 
 def _summarise(depot: Depot) -> DueSummary:
-    fleet = standings(depot)
+    fleet = [each for each in standings(depot) if each.is_present]
     counts = Counter(item.due.status.value for standing in fleet for item in standing.items)
     rows = [
         DueRow(item.locomotive.pk, item.locomotive.name, item.due, order)

@@ -17,7 +17,10 @@ from maintenance.mining.repeats import REPEAT_DAYS, fault_days
 from maintenance.planning.due.tables import LimitTable
 from maintenance.planning.fleet.models import DueSettings
 from maintenance.planning.fleet.status import Standing, standing_of
+from maintenance.planning.fleet.wording import state_tag
 from maintenance.planning.orders.figures import open_orders
+from maintenance.planning.roster.moving import earlier_records
+from maintenance.planning.roster.tables import EarlierRecordTable
 from maintenance.records.columns import read_columns
 from maintenance.records.selection import records_url, select
 from maintenance.records.tables import RecordTable
@@ -66,7 +69,7 @@ def _answer(form: TripForm, standing: Standing, today: dt.date, blocked: bool) -
     model = standing.locomotive.model
     usual = model.usual_daily_km if model else 0
     trip = check_trip(dues, standing.mileage, today, **form.cleaned_data, usual_daily_km=usual)
-    return trip._replace(verdict=Verdict.NO) if blocked else trip
+    return trip._replace(verdict=Verdict.NO) if blocked or not standing.is_present else trip
 
 
 @depot_view(Role.STAFF)
@@ -89,6 +92,7 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "title": locomotive.name,
         "locomotive": standing.locomotive,
         "standing": standing,
+        "state": state_tag(standing.state),
         "limits": LimitTable(standing.items, request.access, prefix="limits-"),
         "settings": DueSettings.of(depot),
         "form": form,
@@ -102,4 +106,6 @@ def locomotive_page(request: DepotRequest, depot: Depot, pk: int) -> HttpRespons
         "repairs": repairs[:REPAIRS_SHOWN],
         "records": records,
     }
+    if locomotive.arrivals.exists():
+        context["earlier"] = EarlierRecordTable(earlier_records(locomotive))
     return render_lists(request, "dashboard/locomotive.html", context)

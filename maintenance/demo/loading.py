@@ -20,6 +20,7 @@ from maintenance.demo import diagnosis as diagnosis_demo
 from maintenance.demo import fleet as fleet_demo
 from maintenance.demo import orders as orders_demo
 from maintenance.demo import plan as plan_demo
+from maintenance.demo import states as states_demo
 from maintenance.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
 
@@ -59,6 +60,7 @@ def load_demo(language: str, password: str) -> Depot:
 
         fleet_demo.load_demo(admin, language)
         orders_demo.load_demo(depot, users, language)
+        states_demo.load_demo(admin)
         plan_demo.load_demo(dispatcher, language)
         diagnosis_demo.load_demo(dispatcher, language)
     depot.refresh_from_db()

@@ -4,6 +4,7 @@ from maintenance.planning.due.views import due_list
 from maintenance.planning.fleet import urls as fleet
 from maintenance.planning.orders import urls as orders
 from maintenance.planning.plan import urls as plan
+from maintenance.planning.roster import urls as roster
 
 app_name = "planning"
 urlpatterns = [
@@ -11,4 +12,5 @@ urlpatterns = [
     *fleet.urlpatterns,
     *orders.urlpatterns,
     *plan.urlpatterns,
+    *roster.urlpatterns,
 ]

@@ -27,6 +27,7 @@ MENU: list[tuple[Any, list[tuple[str, Any]]]] = [
     (
         _("Work"),
         [
+            ("planning:roster", _("Fleet roster")),
             ("planning:due", _("Due list")),
             ("planning:plan", _("Shop plan")),
             ("planning:board", _("Shop board")),

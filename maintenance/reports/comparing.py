@@ -7,6 +7,7 @@ from depots.models import Locomotive
 from depots.names import name_key
 from depots.toolkit.cache import until_anything_changes
 from maintenance.analysis.paths import PathReport
+from maintenance.planning.fleet.service_days import service_days
 from maintenance.records.selection import records_url
 from maintenance.reports.report import Report
 
@@ -24,11 +25,11 @@ def depot_summary(paths: PathReport) -> dict[str, Any]:
         **dict.fromkeys(("first", "last", "fault_share", "yearly", "per_km")),
     }
     if period:
-        years = ((period.last - period.first).days + 1) / 365.25
+        row["locomotives"], days = service_days(depot).within(*period)
         row |= {
             **period._asdict(),
             "fault_share": counts.faults / counts.records,
-            "yearly": counts.faults / fleet / years if fleet else None,
+            "yearly": counts.faults / days * 365.25 if days else None,
             "per_km": until_anything_changes(
                 depot,
                 ("faults per km", period),

@@ -1,13 +1,14 @@
 """Lifetime km of any locomotive on any day, on a straight line between its readings."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from depots import mileage
-from depots.models import Depot, Locomotive, Reading
+from depots.models import Depot, Locomotive, Reading, ServiceState
+from depots.states import timelines
 from maintenance.mining.grouping import Floats, Ints
 from maintenance.mining.ordinals import moments
 from maintenance.planning.fleet.models import CompletedRepair
@@ -15,15 +16,32 @@ from maintenance.records.columns import read_columns
 
 
 class Distances:
-    """Nothing is assumed before a locomotive's first reading or after its last."""
+    """Nothing is assumed before a locomotive's first reading or after its last.
 
-    def __init__(self, locomotive: Ints, day: Ints, km: Ints, size: int) -> None:
+    `away` has the times that one spent in another depot before it came here, as its id, the day
+    before and the last day. The km of those days came with it, but were not run for this depot.
+    """
+
+    def __init__(
+        self,
+        locomotive: Ints,
+        day: Ints,
+        km: Ints,
+        size: int,
+        away: Iterable[tuple[int, int, int]] = (),
+    ) -> None:
         self._moments, rows = np.unique(moments(locomotive, day), return_index=True)
         self._km = km[rows].astype(float)
         # By locomotive id. One without readings has a first day after its last.
         self.first, self.last = np.full(size, dt.date.max.toordinal()), np.zeros(size, int)
         np.minimum.at(self.first, locomotive, day)
         np.maximum.at(self.last, locomotive, day)
+        self._gaps = []
+        for key, before, until in away:
+            if before > self.first[key]:
+                self._gaps.append((key, before, until))
+            else:
+                self.first[key] = max(self.first[key], until)
         self.locomotives = np.flatnonzero(self.first < self.last)
 
     def km_on(self, locomotives: Ints, days: ArrayLike) -> Floats:
@@ -31,7 +49,15 @@ class Distances:
         if not len(locomotives):
             return np.zeros(0)
         known = np.clip(days, self.first[locomotives], self.last[locomotives])
-        return np.interp(moments(locomotives, known), self._moments, self._km)
+        km = self._between_readings(locomotives, known)
+        for key, before, until in self._gaps:
+            own = locomotives == key
+            km[own] -= self._between_readings(key, known[own].clip(before, until))
+            km[own] += self._between_readings(key, before)
+        return km
+
+    def _between_readings(self, locomotives: ArrayLike, days: ArrayLike) -> Floats:
+        return np.interp(moments(locomotives, days), self._moments, self._km)
 
     def run(self, first: dt.date, last: dt.date) -> Floats:
         """Km from the start of `first` to the end of `last`, for each of `self.locomotives`."""
@@ -60,7 +86,13 @@ def distances_of(depot: Depot, first: dt.date, last: dt.date) -> Distances:
     locomotive, day, km = np.concatenate([within, np.array(others, np.int64).reshape(-1, 3).T], 1)
     for row in np.flatnonzero(np.isin(locomotive, list(meters))):
         km[row] = meters[locomotive[row]].lifetime(dt.date.fromordinal(day[row]), km[row])
-    return Distances(locomotive, day, km, max(ids, default=0) + 1)
+    away = [
+        (pk, spell.since.toordinal() - 1, spell.until.toordinal() - 1)
+        for pk, spells in timelines(depot).items()
+        for spell in spells[:-1]
+        if spell.state == ServiceState.LEFT and pk in ids
+    ]
+    return Distances(locomotive, day, km, max(ids, default=0) + 1, away)
 
 
 def _other_points(

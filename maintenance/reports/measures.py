@@ -95,7 +95,10 @@ DOWNTIME = Measure(
 AVAILABILITY = Measure(
     "availability",
     _("Availability"),
-    _("1 − downtime ÷ (locomotives × hours), counted from the depot's first work order."),
+    _(
+        "1 − hours in the shop ÷ hours, both on the days when a locomotive was in service or in "
+        "reserve. Counted from the depot's first work order."
+    ),
     lambda span: Cell(_shop(span).downtime.availability, _shop(span).downtime.url),
     ".1%",
     needs_orders=True,

@@ -42,6 +42,7 @@ class Rule:
     tolerance_percent: float = 0
     days: int | None = None
     months: int | None = None
+    pause_days: int | None = None  # a stored spell at least this long stops the clock
 
     @cached_property
     def tolerance_km(self) -> int:
@@ -55,6 +56,13 @@ class Rule:
             return by_days
         by_months = add_months(since, self.months)
         return min(by_days, by_months) if by_days else by_months
+
+    def days_paused(self, stored: Iterable[tuple[date, date]], since: date, today: date) -> int:
+        """Of spells given as (first day, day after the last), the part from `since` to today."""
+        if not self.pause_days:
+            return 0
+        lengths = ((min(until, today) - max(first, since)).days for first, until in stored)
+        return sum(days for days in lengths if days >= self.pause_days)
 
 
 class Repair(NamedTuple):
@@ -108,6 +116,7 @@ class Due(NamedTuple):
     expected_date: date | None = None  # when the first limit is reached
     binds: Limit | None = None
     share_used: float | None = None  # of the distance or the time, whichever is larger: Y
+    days_paused: int = 0  # by which storage has moved due_date
 
     @property
     def last_repaired(self) -> date | None:
@@ -167,12 +176,13 @@ def assess(
     mileage: Mileage | None,
     today: date,
     soon_days: int = SOON_DAYS,
+    stored: Sequence[tuple[date, date]] = (),
 ) -> list[Due]:
     """One Due for each rule, in the rules' order. Repairs after today are left out."""
     latest_first = [repair for repair in repairs if repair.day <= today]
     latest_first.sort(key=_lateness, reverse=True)
     return [
-        _assess_level(rule, _baseline(rule, latest_first), mileage, today, soon_days)
+        _assess_level(rule, _baseline(rule, latest_first), mileage, today, soon_days, stored)
         for rule in rules
     ]
 
@@ -190,7 +200,12 @@ def _baseline(rule: Rule, latest_first: Sequence[Repair]) -> Repair | None:
 
 
 def _assess_level(
-    rule: Rule, baseline: Repair | None, mileage: Mileage | None, today: date, soon_days: int
+    rule: Rule,
+    baseline: Repair | None,
+    mileage: Mileage | None,
+    today: date,
+    soon_days: int,
+    stored: Sequence[tuple[date, date]],
 ) -> Due:
     if baseline is None:
         return Due(rule, Status.UNKNOWN)
@@ -199,8 +214,11 @@ def _assess_level(
     due_km = max_km = km_left = days_left = share = binds = None
     overdue = in_window = False
     expected = due_date = rule.time_limit(since)
+    paused = rule.days_paused(stored, since, today) if due_date and stored else 0
     if due_date:
-        days_left, days_used = (due_date - today).days, (today - since).days
+        if paused:
+            expected = due_date = add_days(due_date, paused)
+        days_left, days_used = (due_date - today).days, (today - since).days - paused
         share = days_used / (days_used + days_left or 1)
         overdue, binds = days_left < 0, Limit.TIME
 
@@ -224,6 +242,5 @@ def _assess_level(
         status = Status.SOON
     else:
         status = Status.OK
-    return Due(
-        rule, status, baseline, due_km, max_km, due_date, km_left, days_left, expected, binds, share
-    )
+    limits = due_km, max_km, due_date, km_left, days_left
+    return Due(rule, status, baseline, *limits, expected, binds, share, paused)

@@ -153,3 +153,33 @@ def test_a_single_reading_takes_the_models_pace_and_says_so():
     single = mileage_of([(ago(1), 7)], [], TODAY)
     assert with_usual_pace(single, 500) == Mileage(ago(1), 7, 500, assumed=True)
     assert with_usual_pace(Mileage(TODAY, 0, 0), 500).daily_km == 0
+
+
+@pytest.mark.parametrize(
+    ("pause_days", "stored", "today", "limit"),
+    [
+        (None, ["02-01 03-13"], "03-20", "04-03"),
+        (30, ["02-01 03-13"], "03-20", "05-13"),
+        (40, ["02-01 03-13"], "03-20", "05-13"),
+        (41, ["02-01 03-13"], "03-20", "04-03"),
+        (30, ["02-01 12-31"], "03-02", "04-03"),
+        (30, ["02-01 12-31"], "03-03", "05-03"),
+        (30, ["01-05 01-25", "02-01 02-21"], "03-20", "04-03"),
+        (10, ["01-05 01-25", "02-01 02-21"], "03-20", "05-13"),
+    ],
+)
+def test_long_stored_spells_move_the_time_limit(pause_days, stored, today, limit):
+    def on(text):
+        return date.fromisoformat(f"2026-{text}")
+
+    spells = [tuple(map(on, each.split())) for each in stored]
+    rule = Rule("92-day", 1, days=92, pause_days=pause_days)
+    [due] = assess([rule], [Repair(1, on("01-01"))], None, on(today), stored=spells)
+    assert due.due_date == due.expected_date == on(limit)
+    assert due.share_used == pytest.approx(1 - due.days_left / 92)
+
+
+def test_storage_before_the_last_repair_moves_nothing():
+    rule, spell = Rule("A", 1, days=92, pause_days=30), (date(2025, 6, 1), date(2026, 1, 11))
+    [due] = assess([rule], [Repair(1, date(2026, 1, 1))], None, date(2026, 3, 1), stored=[spell])
+    assert due.due_date == date(2026, 4, 3)

@@ -6,6 +6,7 @@ from ninja import Field, Query, Router, Schema
 
 from depots.errors import Refusal
 from depots.models import Locomotive, Reading
+from depots.states import states_on
 from maintenance.api.endpoints.common import (
     MOST_ROWS,
     ApiRequest,
@@ -25,6 +26,7 @@ from maintenance.planning.fleet.status import due_items
 
 router = Router(tags=["Fleet"])
 Status = Literal["overdue", "unknown", "soon", "ok"]
+StateName = Literal["in_service", "reserve", "stored", "leased", "at_works", "left"]
 PROBLEMS_NAMED = 10
 
 
@@ -33,7 +35,8 @@ class LocomotiveOut(Schema):
     model: str | None = name_of("model")
     condition: str
     route: str
-    is_active: bool
+    state: StateName
+    is_active: bool = Field(description="False once it has left.")
 
 
 class ReadingIn(Body):
@@ -64,11 +67,13 @@ class DueOut(Schema):
     model: str
     level: str
     status: Status
+    state: StateName
     due_km: int | None
     due_date: dt.date | None
     expected_date: dt.date | None
     km_left: int | None
     days_left: int | None
+    days_paused: int
     binds: str | None
     w: float | None
     x: float | None
@@ -79,7 +84,12 @@ class DueOut(Schema):
 
 @router.get("/locomotives", response=answers(Page[LocomotiveOut]))
 def list_locomotives(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.page(Locomotive.objects.of(request.auth.depot).select_related("model"))
+    depot = request.auth.depot
+    page = paging.page(Locomotive.objects.of(depot).select_related("model"))
+    states = states_on(depot, depot.today())
+    for locomotive in page["items"]:
+        locomotive.state = states[locomotive.pk] if locomotive.is_active else "left"
+    return page
 
 
 @router.get("/mileage", response=answers(Page[ReadingOut]))
@@ -112,7 +122,7 @@ def due_list(
     as_of: Day | None = None,
     status: Status | None = None,
 ) -> dict[str, Any]:
-    """Every level of every active locomotive, the most urgent first."""
+    """Every level of every locomotive that has not left, the most urgent first."""
     items = due_items(request.auth.depot, as_of)
     page = paging.page([item for item in items if status in (None, item.due.status)])
     return page | {"items": [item.summary() for item in page["items"]]}

@@ -10,12 +10,20 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import Access
+from depots.models import ServiceState
 from depots.toolkit.columns import NO_WRAP, NUMERIC, DayColumn, NumberColumn, link
 from depots.toolkit.listing import Table
 from depots.toolkit.spreadsheets import Sheet
 from maintenance.planning.due.covering import CoveringOrders
 from maintenance.planning.fleet.status import DueItem
-from maintenance.planning.fleet.wording import LIMITS, STATUSES, status_tag, what_is_missing
+from maintenance.planning.fleet.wording import (
+    LIMITS,
+    STATE,
+    STATUSES,
+    state_tag,
+    status_tag,
+    what_is_missing,
+)
 from maintenance.scheduling.due import Status
 
 
@@ -29,6 +37,8 @@ def _remark(item: DueItem) -> str:
     if due.status == Status.UNKNOWN:
         return what_is_missing(due)
     remarks = []
+    if due.days_paused:
+        remarks.append(gettext("Days added for storage: %d") % due.days_paused)
     if run and item.rule.km and item.standing.stale:
         remarks.append(gettext("Stale: km read on %s") % run.day)
     if run and item.rule.km and run.assumed:
@@ -72,7 +82,9 @@ class DueTable(Table):
     def render_locomotive(self, record: DueItem) -> str:
         locomotive = record.locomotive
         url = self._url("dashboard:locomotive", locomotive.pk)
-        return link(url, locomotive)
+        if record.standing.state == ServiceState.IN_SERVICE:
+            return link(url, locomotive)
+        return format_html("{} {}", link(url, locomotive), state_tag(record.standing.state))
 
     def render_status(self, record: DueItem) -> str:
         status, remark = status_tag(record.due.status), _remark(record)
@@ -95,7 +107,7 @@ class DueTable(Table):
     def render_action(self, record: DueItem) -> str:
         if order := self.orders.of(record):
             return link(order.get_absolute_url(), order)
-        if not self.access.is_dispatcher:
+        if not self.access.is_dispatcher or not record.standing.is_present:
             return ""
         query = urlencode({"locomotive": record.locomotive.name, "level": record.due.rule.level})
         url = f"{self._url('planning:order_schedule')}?{query}"
@@ -107,9 +119,10 @@ class DueTable(Table):
             *(_("Locomotive"), _("Model"), _("Repair level"), _("Status"), _("Last repair")),
             *(_("Due at km"), _("Time limit"), _("Km left"), _("Days left"), _("Expected")),
             *(_("Limited by"), "X", _("Y (share used)"), "Z", "W", _("Lifetime km"), _("Read on")),
-            *(_("Stale"), _("Remark"), _("Work order")),
+            *(_("Stale"), _("Remark"), _("Work order"), STATE),
         ]
-        words = {key: str(label) for key, label in (STATUSES | LIMITS).items()}
+        words: dict[Any, str] = {key: str(label) for key, label in (STATUSES | LIMITS).items()}
+        words |= {key: str(label) for key, label in ServiceState.choices}
         rows = []
         for item in self.data:
             standing, rule, due, priority = item
@@ -118,7 +131,7 @@ class DueTable(Table):
             row += [due.last_repaired, due.due_km, due.due_date, due.km_left, due.days_left]
             row += [due.expected_date, words.get(due.binds), *priority]
             row += [run and run.km, run and run.day, gettext("Stale") if standing.stale else ""]
-            rows.append([*row, _remark(item), order])
+            rows.append([*row, _remark(item), order, words[standing.state]])
         return Sheet(title, header, rows)
 
 

@@ -1,18 +1,18 @@
-from collections import Counter
+from collections import Counter, defaultdict
 
 from django import forms
 from django.http import HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from depots.access import DepotRequest, depot_view
-from depots.models import Depot, Level, LocomotiveModel, Role
+from depots.models import Depot, Level, LocomotiveModel, Role, ServiceState
 from depots.names import name_key
 from depots.toolkit.fields import DayField, DepotForm, NameField
 from depots.toolkit.listing import render_lists
 from maintenance.planning.due.tables import DueTable
 from maintenance.planning.fleet.models import DueSettings
-from maintenance.planning.fleet.status import DueItem, by_urgency, standings
-from maintenance.planning.fleet.wording import STATUSES
+from maintenance.planning.fleet.status import DueItem, by_urgency, leading_item, standings
+from maintenance.planning.fleet.wording import STATE, STATE_FILTERS, STATUSES, matches_state
 
 
 class DueFilter(DepotForm):
@@ -24,8 +24,14 @@ class DueFilter(DepotForm):
     )
     model = NameField(LocomotiveModel, required=False, inactive_too=True)
     level = NameField(Level, required=False, inactive_too=True)
+    state = forms.ChoiceField(
+        label=STATE,
+        required=False,
+        choices=[("", _("All")), *(each for each in STATE_FILTERS if each[0] != ServiceState.LEFT)],
+    )
     as_of = DayField(label=_("As of"), required=False)
     stale = forms.BooleanField(label=_("Stale mileage only"), required=False)
+    levels = forms.BooleanField(label=_("Every level"), required=False)
 
     def narrow(self, items: list[DueItem]) -> list[DueItem]:
         """By everything but the status, so that the page can count each status."""
@@ -38,7 +44,20 @@ class DueFilter(DepotForm):
             items = [item for item in items if item.rule.model_id == model.pk]
         if level := chosen["level"]:
             items = [item for item in items if item.rule.level_id == level.pk]
-        return [item for item in items if item.standing.stale] if chosen["stale"] else items
+        if state := chosen["state"]:
+            items = [item for item in items if matches_state(item.standing.state, state)]
+        if chosen["stale"]:
+            items = [item for item in items if item.standing.stale]
+        return items if chosen["levels"] else _one_each(items)
+
+
+def _one_each(items: list[DueItem]) -> list[DueItem]:
+    """Each locomotive's leading level, with those that are away last."""
+    by_locomotive = defaultdict(list)
+    for item in items:
+        by_locomotive[item.locomotive.pk].append(item)
+    leading = map(leading_item, by_locomotive.values())
+    return sorted(leading, key=lambda item: (not item.standing.is_present, item.urgency()))
 
 
 @depot_view(Role.STAFF)

@@ -46,7 +46,7 @@ class OpenNameField(forms.CharField):
 class RuleForm(DepotModelForm):
     class Meta:
         model = Rule
-        fields = ["rank", *LIMIT_FIELDS, "is_example"]
+        fields = ["rank", *LIMIT_FIELDS, "pause_days", "is_example"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -43,6 +43,13 @@ class Rule(models.Model):
     months = models.PositiveIntegerField(
         _("Time (months)"), null=True, blank=True, validators=between(1, 1200)
     )
+    pause_days = models.PositiveSmallIntegerField(
+        _("Pause when stored (days)"),
+        null=True,
+        blank=True,
+        validators=between(1, 3650),
+        help_text=_("A stored spell at least this long moves the time limit later by its length."),
+    )
     shop_days = models.PositiveSmallIntegerField(
         _("Days in the shop"), default=1, validators=between(1, 365)
     )
@@ -62,9 +69,8 @@ class Rule(models.Model):
             raise ValidationError(_("A rule needs a distance, a time, or both."))
 
     def limits(self) -> due.Rule:
-        return due.Rule(
-            self.level.name, self.rank, self.km, self.tolerance_percent, self.days, self.months
-        )
+        times = self.days, self.months, self.pause_days
+        return due.Rule(self.level.name, self.rank, self.km, self.tolerance_percent, *times)
 
 
 class ChecklistItem(models.Model):

@@ -76,7 +76,7 @@ def save_rule(access: Access, rule: Rule, checklist: Sequence[ChecklistItem] | N
                         % {"subgroup": item.subgroup, "team": item.team}
                     )
             ChecklistItem.objects.bulk_create(checklist)
-        fields: Any = map(Rule._meta.get_field, ("rank", *LIMIT_FIELDS))
+        fields: Any = map(Rule._meta.get_field, ("rank", *LIMIT_FIELDS, "pause_days"))
         limits = " · ".join(
             f"{field.verbose_name} {value}"
             for field in fields

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from depots import mileage
 from depots.mileage import Odometer
-from depots.models import Depot, Locomotive, LocomotiveModel
+from depots.models import Depot, Locomotive, LocomotiveModel, ServiceState
+from depots.states import ALWAYS_IN_SERVICE, PRESENT, Spell, spell_on, stored_spells, timelines
 from depots.toolkit.cache import cache
 from maintenance.planning.fleet.fault_rates import dynamic_factors
 from maintenance.planning.fleet.history import History
@@ -32,6 +33,20 @@ class Standing:
     rules: Sequence[Rule] = ()  # by rank; `dues` and `priorities` have one for each
     dues: Sequence[due.Due] = ()
     priorities: Sequence[priority.Priority] = ()
+    spell: Spell = ALWAYS_IN_SERVICE[0]
+
+    @property
+    def state(self) -> str:
+        return self.spell.state
+
+    @property
+    def is_present(self) -> bool:
+        """In service or in reserve. Only then is it planned and alerted."""
+        return self.spell.state in PRESENT
+
+    @property
+    def has_left(self) -> bool:
+        return self.spell.state == ServiceState.LEFT
 
     @property
     def items(self) -> list["DueItem"]:
@@ -40,7 +55,7 @@ class Standing:
 
     @property
     def needs_reading(self) -> bool:
-        return self.stale or self.mileage is None
+        return self.is_present and (self.stale or self.mileage is None)
 
     @property
     def meter_km(self) -> int | None:
@@ -75,11 +90,13 @@ class DueItem(NamedTuple):
             "model": self.rule.model.name,
             "level": limits.rule.level,
             "status": limits.status,
+            "state": self.standing.state,
             "due_km": limits.due_km,
             "due_date": limits.due_date,
             "expected_date": limits.expected_date,
             "km_left": limits.km_left,
             "days_left": limits.days_left,
+            "days_paused": limits.days_paused,
             "binds": limits.binds,
             **self.priority._asdict(),
             "km": run and run.km,
@@ -91,13 +108,23 @@ class DueItem(NamedTuple):
 
 
 def due_items(depot: Depot, as_of: dt.date | None = None) -> list[DueItem]:
-    """Every level of every active locomotive: overdue, soon, unknown, then the rest, each by W."""
+    """Each level of all that have not left: overdue, soon, unknown, then the rest, each by W."""
     return by_urgency(standings(depot, as_of))
 
 
 def by_urgency(fleet: list[Standing]) -> list[DueItem]:
     items = [item for standing in fleet for item in standing.items]
     return sorted(items, key=DueItem.urgency)
+
+
+def leading_item(items: Sequence[DueItem]) -> DueItem:
+    """Of one locomotive's levels: the highest overdue, which resets the rest, else the nearest."""
+
+    def order(item: DueItem) -> tuple[int, dt.date, int]:
+        status, day = item.due.status, item.due.expected_date or dt.date.max
+        return URGENCY[status], dt.date.min if status is Status.OVERDUE else day, -item.rule.rank
+
+    return min(items, key=order)
 
 
 def standing_of(locomotive: Locomotive, as_of: dt.date | None = None) -> Standing:
@@ -110,8 +137,9 @@ def standings(
     *,
     only: Locomotive | None = None,
     with_limits: bool = True,
+    left_too: bool = False,
 ) -> list[Standing]:
-    """The active locomotives by name, from what had happened by `as_of` (by default, today)."""
+    """Those that have not left, by name, from what had happened by `as_of` (or else today)."""
     today = as_of or depot.today()
     settings = DueSettings.of(depot)
     weights = settings.weights()
@@ -123,8 +151,13 @@ def standings(
     limits = {key: [rule.limits() for rule in each] for key, each in rules.items()}
     # By locomotive: its last answer beside all that the answer rests on, so it is never stale.
     assessed: dict[int, Any] = cache.remember((depot.pk, "dues"), dict)
-    chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.active(depot)
-    locomotives = list(chosen)
+    spells, is_past = timelines(depot, only), today < depot.today()
+    stored = stored_spells(spells)
+    chosen = Locomotive.objects.filter(pk=only.pk) if only else Locomotive.objects.of(depot)
+    current = {each.pk: _spell_of(each, spells[each.pk], today, is_past) for each in chosen}
+    locomotives = [
+        each for each in chosen if only or left_too or current[each.pk].state != ServiceState.LEFT
+    ]
     meters = mileage.odometers(depot)
     history = History([each.pk for each in locomotives], meters, today)
     ruled = {each.pk: each.model_id or 0 for each in locomotives if each.model_id in rules}
@@ -137,12 +170,12 @@ def standings(
         locomotive.model = model
         run = due.with_usual_pace(history.mileage(key), model.usual_daily_km if model else None)
         stale = run is not None and (today - run.day).days > settings.stale_days
-        fleet.append(standing := Standing(locomotive, run, meters[key], stale))
+        fleet.append(standing := Standing(locomotive, run, meters[key], stale, spell=current[key]))
         if model is None or key not in repairs:
             continue
         x = priority.basic_factor(locomotive.condition, locomotive.route, weights)
         z = factors.get(key, 0.5)
-        facts = limits[model.pk], repairs[key], run, today, settings.soon_days
+        facts = limits[model.pk], repairs[key], run, today, settings.soon_days, stored.get(key, ())
         known, dues = assessed.get(key, (None, []))
         if known != facts:
             dues = due.assess(*facts)
@@ -150,3 +183,12 @@ def standings(
         standing.rules, standing.dues = rules[model.pk], dues
         standing.priorities = [priority.priority(x, each.share_used, z, weights) for each in dues]
     return fleet
+
+
+def _spell_of(
+    locomotive: Locomotive, spells: Sequence[Spell], day: dt.date, is_past: bool
+) -> Spell:
+    if locomotive.is_active or is_past:
+        return spell_on(spells, day)
+    # An upgrade dates the leaving of one that was read today from tomorrow.
+    return spells[-1]._replace(state=ServiceState.LEFT.value)

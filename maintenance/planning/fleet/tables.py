@@ -63,6 +63,7 @@ class RuleTable(Table):
     tolerance_percent = NumberColumn(decimals=1)
     days = NumberColumn()
     months = NumberColumn()
+    pause_days = NumberColumn()
     shop_days = NumberColumn()
     lines = NumberColumn(verbose_name=_("Checklist items"))
     hours = NumberColumn(verbose_name=_("Labour hours"), decimals=1)

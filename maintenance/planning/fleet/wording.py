@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from django.utils.translation import gettext, ngettext, pgettext_lazy
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 
+from depots.models import ServiceState, StateChange
+from depots.states import PRESENT
 from depots.toolkit.columns import tag
 from maintenance.scheduling.due import Due, Limit, Status
 
@@ -18,6 +20,20 @@ LIMITS: dict[Any, Any] = {
     Limit.TIME: pgettext_lazy("limit", "Time"),
 }
 TONES = {Status.OVERDUE: "bad", Status.UNKNOWN: "info", Status.SOON: "warn", Status.OK: "good"}
+STATE = StateChange._meta.get_field("state").verbose_name
+STATE_FILTERS = [("present", gettext_lazy("In service or in reserve")), *ServiceState.choices]
+STATE_TONES: dict[str, str] = {ServiceState.IN_SERVICE: "good", ServiceState.RESERVE: "info"}
+
+
+def state_tag(state: str) -> str:
+    return tag(ServiceState(state).label, STATE_TONES.get(state, ""))
+
+
+def matches_state(state: str, wanted: str) -> bool:
+    """`wanted` is one of `STATE_FILTERS`, "all", or empty for all that have not left."""
+    if wanted == "present":
+        return state in PRESENT
+    return wanted in ("all", state) if wanted else state != ServiceState.LEFT
 
 
 def status_tag(status: Status) -> str:

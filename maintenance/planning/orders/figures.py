@@ -10,7 +10,8 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 from django.urls import reverse
 from django.utils import timezone
 
-from depots.models import Depot, Locomotive
+from depots.models import Depot
+from maintenance.planning.fleet.service_days import service_days
 from maintenance.planning.orders.models import (
     OrderQuerySet,
     Stage,
@@ -52,7 +53,7 @@ class Downtime:
 
     by_locomotive: dict[int, float]
     stays: int
-    # The share of the active fleet's time, up to now, that was not spent in the shop.
+    # The share of the time in service or in reserve, up to now, that was not spent in the shop.
     availability: float | None
     url: str
 
@@ -123,12 +124,11 @@ def downtime(depot: Depot, first: dt.date, last: dt.date) -> Downtime:
     hours: dict[int, float] = defaultdict(float)
     for stay in stays:
         hours[stay.locomotive_id] += stay.hours_between(start, end)
-    fleet = {*Locomotive.objects.active(depot).values_list("pk", flat=True), *hours}
-    fleet_hours = len(fleet) * ((end - start) / dt.timedelta(hours=1))
+    away = [(stay.locomotive_id, stay.came_in_at, stay.released_at or end) for stay in stays]
     return Downtime(
         dict(hours),
         len(stays),
-        1 - sum(hours.values()) / fleet_hours if fleet_hours > 0 else None,
+        service_days(depot).availability(start, end, away),
         f"{reverse('planning:stays', args=[depot.pk])}?from={first}&to={last}",
     )
 

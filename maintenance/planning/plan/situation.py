@@ -39,7 +39,7 @@ class Situation:
         return {
             standing.locomotive.pk: {item.rule.level_id: item for item in standing.items}
             for standing in standings(self.depot, self.today)
-            if standing.items
+            if standing.items and standing.is_present
         }
 
     @cached_property

@@ -1,6 +1,8 @@
 import datetime as dt
 
+from depots.access import Access
 from depots.models import Role
+from depots.state_changes import save_state
 from maintenance.planning.fleet.models import Rule
 from tests.planning.fleet.scene import Engine, load
 
@@ -16,7 +18,13 @@ def pages(depot, user):
     engine.swap(str(earlier + dt.timedelta(10)), 9000)
     engine.read(str(earlier + dt.timedelta(15)), 4000)
     rule = Rule.objects.get(model=engine.locomotive.model)
+    reserve = save_state(Access.of_command(depot), engine.locomotive, earlier, "reserve", MARKUP)
     return [
+        ("planning:roster", [], Role.STAFF, "GET"),
+        ("planning:states", [engine.pk], Role.STAFF, "GET"),
+        ("planning:state_new", [engine.pk], Role.DISPATCHER, "GET"),
+        ("planning:state_correct", [engine.pk, reserve.pk], Role.DISPATCHER, "GET"),
+        ("planning:move", [engine.pk], Role.ADMIN, "GET"),
         ("dashboard:locomotive", [engine.pk], Role.STAFF, "GET"),
         ("planning:due", [], Role.STAFF, "GET"),
         ("planning:due_settings", [], Role.ADMIN, "GET"),

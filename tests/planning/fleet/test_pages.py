@@ -26,14 +26,14 @@ def shown(response):
 
 
 def test_the_due_list_filters_sorts_and_exports(fleet, client_of, staff):
-    client, address = client_of(staff), url(fleet, "due")
-    assert len(shown(client.get(address, {"status": "overdue"}))) == 3
+    client, address, every = client_of(staff), url(fleet, "due"), {"levels": "on"}
+    assert len(shown(client.get(address, every | {"status": "overdue"}))) == 3
     assert shown(client.get(address, {"as_of": "nonsense"})) == []
     for column in DueTable.base_columns:
-        assert len(shown(client.get(address, {"sort": column}))) == 14
-    left = [item.due.km_left for item in shown(client.get(address, {"sort": "-km_left"}))]
+        assert len(shown(client.get(address, every | {"sort": column}))) == 14
+    left = [item.due.km_left for item in shown(client.get(address, every | {"sort": "-km_left"}))]
     assert (left[0], left[7], left[8]) == (209_000, -16_000, None)
-    response = client.get(address, {"export": "csv", "status": "soon"})
+    response = client.get(address, every | {"export": "csv", "status": "soon"})
     [row] = csv.DictReader(io.StringIO(b"".join(response).decode("utf-8-sig")))
     assert (row["Locomotive"], row["Time limit"], row["Days left"]) == (
         "ES44-7001",
@@ -42,11 +42,24 @@ def test_the_due_list_filters_sorts_and_exports(fleet, client_of, staff):
     )
 
 
+def test_the_due_list_starts_with_one_row_for_each_locomotive(fleet, client_of, staff):
+    client, address = client_of(staff), url(fleet, "due")
+    page = client.get(address)
+    rows = shown(page)
+    assert len(rows) == len({item.locomotive for item in rows}) == 4
+    for item in rows:
+        overdue = [each.rule.rank for each in item.standing.items if each.due.status == "overdue"]
+        assert item.rule.rank == max(overdue, default=item.rule.rank)
+    for status, _label, count in page.context["counts"]:
+        assert len(shown(client.get(address, {"status": status}))) == count
+    assert len(b"".join(client.get(address, {"export": "csv"})).splitlines()) == 1 + 4
+
+
 def test_an_open_order_shows_on_the_levels_it_will_reset(engine, client_of, dispatcher):
     depot = engine.depot
     level = Level.objects.find(depot, "C2")
     order = schedule_repair(access_to(depot.pk, dispatcher), engine.locomotive, level, AS_OF)
-    page = client_of(dispatcher).get(url(depot, "due"), {"q": "hxd3-0101"}).text
+    page = client_of(dispatcher).get(url(depot, "due"), {"q": "hxd3-0101", "levels": "on"}).text
     assert (page.count(f">{order}<"), page.count(">Schedule<")) == (2, 1)
 
 

@@ -97,6 +97,13 @@ RULE_FIELDS = {
         ),
         holds="number",
     ),
+    "pause_days": Field(
+        _("Pause when stored (days)"),
+        _headers(
+            "pause when stored (days),pause,封存顺延(天),封存顺延天数,封存天数,顺延天数,暂停天数"
+        ),
+        holds="number",
+    ),
     "shop_days": Field(
         _("Days in the shop"),
         _headers("days in the shop,在修天数,停时天数,停时,库停"),

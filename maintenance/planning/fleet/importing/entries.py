@@ -166,7 +166,7 @@ class LogbookFacts:
 
     def current(self, group: int, keys: Collection[str]) -> dict[str, Any]:
         marks = {key: mark_of(key) for key in keys}
-        if not marks or not (locomotive := _standing(group)):
+        if not marks or not (locomotive := standing_locomotive(group)):
             return {}
         days, pk = [day for day, _level in marks.values()], locomotive.pk
         line = load_lines({pk: (min(days), max(days))}, {pk: mileage.Odometer()})[pk]
@@ -175,7 +175,7 @@ class LogbookFacts:
     def restore(
         self, access: Access, group: int, values: dict[str, Any], changed: Collection[str]
     ) -> Iterator[Kept]:
-        if not (values or changed) or not (locomotive := _standing(group)):
+        if not (values or changed) or not (locomotive := standing_locomotive(group)):
             return
         entries = []
         for place, (key, value) in enumerate(values.items()):
@@ -194,6 +194,6 @@ class LogbookFacts:
                 yield Kept(None, f"{locomotive} {entries[place].day}: {cause}", url)
 
 
-def _standing(pk: int) -> Any:
+def standing_locomotive(pk: int) -> Any:
     locomotive = Locomotive.objects.filter(pk=pk).first()
     return locomotive and (locomotive.merged_into or locomotive)

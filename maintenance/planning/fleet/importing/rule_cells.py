@@ -23,7 +23,13 @@ MONTHS = {
     **dict.fromkeys(["个月", "月", "months", "month"], 1.0),
     **dict.fromkeys(["年", "years", "year"], 12.0),
 }
-WHOLE_NUMBER_UNITS = {"rank": {}, "days": DAYS, "months": MONTHS, "shop_days": DAYS}
+WHOLE_NUMBER_UNITS = {
+    "rank": {},
+    "days": DAYS,
+    "months": MONTHS,
+    "pause_days": DAYS,
+    "shop_days": DAYS,
+}
 
 
 def parse_rule_columns(columns: dict[str, Column]) -> dict[str, Parsed]:

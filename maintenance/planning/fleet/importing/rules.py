@@ -29,6 +29,7 @@ from maintenance.planning.fleet.importing.rule_cells import (
     rule_fault,
 )
 from maintenance.planning.fleet.models import Rule
+from maintenance.planning.fleet.rulebook import LIMIT_FIELDS
 
 
 class Rules(InstanceKind):
@@ -38,7 +39,7 @@ class Rules(InstanceKind):
     role = Role.ADMIN
     fields = RULE_FIELDS
     sheet_words = ("规则", "周期", "rule")
-    stored = ("model", "level", "rank", "km", "tolerance_percent", "days", "months", "shop_days")
+    stored = ("model", "level", "rank", *LIMIT_FIELDS, "pause_days")
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -105,5 +106,6 @@ class Rules(InstanceKind):
             if given.get(name, 0) is None:
                 given[name] = getattr(Rule(), name)
         # Spreadsheets often have 0 for "no such limit".
-        given |= {name: None for name in ("km", "days", "months") if given.get(name) == 0}
+        optional = ("km", "days", "months", "pause_days")
+        given |= {name: None for name in optional if given.get(name) == 0}
         return given | {"is_example": False}

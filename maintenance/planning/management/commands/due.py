@@ -3,7 +3,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
+from depots.models import ServiceState
 from depots.names import printable
+from depots.states import PRESENT
 from depots.toolkit.commands import DepotCommand, iso_date, text_table
 from maintenance.planning.fleet.status import by_urgency, standings
 from maintenance.planning.fleet.wording import LIMITS, STATUSES
@@ -28,7 +30,7 @@ class Command(DepotCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         header = [_("Locomotive"), _("Repair level"), _("Status"), _("Km left"), _("Days left")]
-        header += [_("Expected"), _("Limited by"), "W", ""]
+        header += [_("Expected"), _("Limited by"), "W", "", ""]
         rows = [
             [
                 *(item["locomotive"], item["level"], STATUSES[item["status"]]),
@@ -36,6 +38,7 @@ class Command(DepotCommand):
                 LIMITS.get(item["binds"]),
                 None if item["w"] is None else f"{item['w']:.2f}",
                 _("stale km") if item["stale"] else _("usual km a day") if item["assumed"] else "",
+                "" if item["state"] in PRESENT else ServiceState(item["state"]).label,
             ]
             for item in result["items"]
         ]

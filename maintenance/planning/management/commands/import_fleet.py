@@ -4,8 +4,8 @@ from maintenance.imports.command import ImportCommand
 
 
 class Command(ImportCommand):
-    help = "Import repair rules, locomotives, past repairs or mileage. All rows are saved or none."
-    kinds = ("rules", "locomotives", "repairs", "mileage")
+    help = "Import rules, locomotives, repairs, mileage or states. All rows are saved or none."
+    kinds = ("rules", "locomotives", "repairs", "mileage", "states")
 
     def result(self, **options: Any) -> dict[str, Any]:
         result = super().result(**options)

@@ -1,0 +1,1 @@
+"""The fleet roster, each locomotive's states, and its moves between depots."""
