@@ -46,13 +46,13 @@ def test_the_due_list_starts_with_one_row_for_each_locomotive(fleet, client_of, 
     client, address = client_of(staff), url(fleet, "due")
     page = client.get(address)
     rows = shown(page)
-    assert len(rows) == len({item.locomotive for item in rows}) == 4
+    assert len(rows) == len({item.locomotive for item in rows}) == 5
     for item in rows:
         overdue = [each.rule.rank for each in item.standing.items if each.due.status == "overdue"]
         assert item.rule.rank == max(overdue, default=item.rule.rank)
     for status, _label, count in page.context["counts"]:
         assert len(shown(client.get(address, {"status": status}))) == count
-    assert len(b"".join(client.get(address, {"export": "csv"})).splitlines()) == 1 + 4
+    assert len(b"".join(client.get(address, {"export": "csv"})).splitlines()) == 1 + 5
 
 
 def test_an_open_order_shows_on_the_levels_it_will_reset(engine, client_of, dispatcher):
