@@ -18,7 +18,7 @@ PAUSE_DAYS = 30
 
 
 def load_demo(access: Access) -> None:
-    """Each state starts after the locomotive's last record and reading, so that they agree."""
+    """One that is away has no record, repair or reading from that day on."""
     depot, today = access.depot, access.depot.today()
     for rule in Rule.objects.filter(depot=depot):
         rule.pause_days = PAUSE_DAYS
@@ -42,6 +42,8 @@ def load_demo(access: Access) -> None:
     idle_first = sorted(calm, key=last_days.__getitem__)
     for locomotive, (state, note) in zip(idle_first, states, strict=False):
         day = min(last_days[locomotive] + dt.timedelta(1), today)
+        if state == ServiceState.RESERVE:
+            day = today
         locomotive.readings.filter(date__gte=day).delete()
         save_state(access, locomotive, day, state, note)
 

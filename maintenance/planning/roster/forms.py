@@ -19,7 +19,7 @@ class RosterFilter(DepotForm):
     state = forms.ChoiceField(
         label=STATE,
         required=False,
-        choices=[("", _("All that have not left")), *STATE_FILTERS, ("all", _("All"))],
+        choices=[("", _("In the fleet")), *STATE_FILTERS, ("all", _("All"))],
     )
 
     def narrow(self, rows: list[RosterRow]) -> list[RosterRow]:

@@ -41,7 +41,7 @@ class RosterTable(Table):
     locomotive = tables.Column(_("Locomotive"), order_by="locomotive__key", attrs=NO_WRAP)
     model = tables.Column(_("Model"), accessor="locomotive__model", attrs=NO_WRAP)
     state = tables.Column(STATE, order_by=("state", "in_shop"))
-    since = DayColumn(_("In this state since"))
+    since = DayColumn(_("In this state since"), visible=False)  # on the page, under the state
     km = NumberColumn(_("Lifetime km"), accessor="mileage__km")
     level = tables.Column(_("Next due"), accessor="next__due__rule__level", attrs=NO_WRAP)
     status = tables.Column(_("Status"), accessor="next__due__status", order_by="next__urgency")
@@ -57,7 +57,7 @@ class RosterTable(Table):
                 (name, NumberColumn(gettext("Km since %s") % level))
                 for level, name in names.items()
             ],
-            sequence=("locomotive", "model", "state", "since", "km", *names.values(), "..."),
+            sequence=("...", "km", *names.values()),
             attrs={"class": "table roster"},
             **options,
         )
@@ -71,7 +71,8 @@ class RosterTable(Table):
     def render_state(self, record: _RosterLine) -> str:
         url = reverse("planning:states", args=[self.depot.pk, record.locomotive.pk])
         shop = tag(_("In the shop"), "warn") if record.in_shop else ""
-        return format_html("{} {}", link(url, state_tag(record.state)), shop)
+        since = format_html('<span class="remark">{}</span>', record.since) if record.since else ""
+        return format_html("{} {}{}", link(url, state_tag(record.state)), shop, since)
 
     def value_state(self, record: _RosterLine) -> str:
         words = [ServiceState(record.state).label, *[_("In the shop")] * record.in_shop]
