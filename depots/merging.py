@@ -21,8 +21,9 @@ from depots.access import Access
 from depots.audit import shown, value_of
 from depots.errors import Refusal
 from depots.mileage import ROWS_PER_QUERY
-from depots.models import Membership, Named, Subgroup, Team, User
+from depots.models import Locomotive, Membership, Named, Subgroup, Team, User
 from depots.references import references
+from depots.state_changes import merge_states
 from depots.toolkit.registry import Registry
 
 Row = TypeVar("Row", bound=Model)
@@ -143,6 +144,8 @@ def _join_namesake_subgroups(merge: Merge) -> None:
 
 def _join(merge: Merge) -> None:
     source, target = merge.source, merge.target
+    if isinstance(source, Locomotive):
+        merge_states(source, target)
     _keep_own_facts(merge)
     with ExitStack() as steps:
         for name in sorted(STEPS):
@@ -159,8 +162,10 @@ def _join(merge: Merge) -> None:
 def _keep_own_facts(merge: Merge) -> None:
     """What was entered for the source alone, such as a locomotive's model, passes to the target."""
     source, target = merge.source, merge.target
+    # A locomotive's states say whether it is active.
+    settled = {"id", "depot", "name", "team", isinstance(source, Locomotive) and "is_active"}
     for each in source._meta.concrete_fields:
-        if not each.editable or each.name in ("id", "depot", "name", "team"):
+        if not each.editable or each.name in settled:
             continue
         theirs, ours = getattr(source, each.attname), getattr(target, each.attname)
         unset = False if each.name == "is_active" else each.get_default()

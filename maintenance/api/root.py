@@ -24,6 +24,7 @@ from maintenance.api.endpoints import (
     orders,
     photos,
     records,
+    roster,
 )
 from maintenance.api.tokens import find_token
 
@@ -53,6 +54,7 @@ api = NinjaAPI(
 for module in (
     records,
     fleet,
+    roster,
     orders,
     afterwards,
     failures,

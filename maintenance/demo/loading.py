@@ -22,6 +22,7 @@ from maintenance.demo import fleet as fleet_demo
 from maintenance.demo import orders as orders_demo
 from maintenance.demo import photos as photos_demo
 from maintenance.demo import plan as plan_demo
+from maintenance.demo import states as states_demo
 from maintenance.demo import upkeep as upkeep_demo
 from maintenance.demo.history import create_fleet, simulate_records
 from maintenance.imports.services import import_columns, import_file
@@ -65,6 +66,7 @@ def load_demo(language: str, password: str) -> Depot:
         orders_demo.load_demo(depot, users, language)
         failures_demo.load_demo(dispatcher, language)
         photos_demo.load_demo(dispatcher)
+        states_demo.load_demo(admin)
         plan_demo.load_demo(dispatcher, language)
         diagnosis_demo.load_demo(dispatcher, language)
     depot.refresh_from_db()

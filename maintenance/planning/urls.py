@@ -6,6 +6,7 @@ from maintenance.planning.fleet import urls as fleet
 from maintenance.planning.orders import urls as orders
 from maintenance.planning.photos import urls as photos
 from maintenance.planning.plan import urls as plan
+from maintenance.planning.roster import urls as roster
 
 app_name = "planning"
 urlpatterns = [
@@ -15,4 +16,5 @@ urlpatterns = [
     *failures.urlpatterns,
     *photos.urlpatterns,
     *plan.urlpatterns,
+    *roster.urlpatterns,
 ]
