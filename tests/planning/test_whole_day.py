@@ -26,7 +26,7 @@ def follow(page, name):
 
 
 def c1_on_the_due_list(page, depot):
-    page.goto(reverse("planning:due", args=[depot.pk]) + "?status=all")
+    page.goto(reverse("planning:due", args=[depot.pk]) + "?levels=on")
     return page.locator("tbody tr", has_text=NAME).filter(has=page.get_by_text("C1", exact=True))
 
 
