@@ -15,7 +15,7 @@ from django.utils.translation import gettext_noop
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.mileage import runs_backward
+from depots.mileage import odometers
 from depots.models import Depot, Level, Locomotive, LocomotiveModel, Move, Role, ServiceState
 from depots.names import clean_name
 from depots.roster import Roster
@@ -129,5 +129,9 @@ def _copy_logbook(there: Access, source: Locomotive, target: Locomotive) -> None
             if entries is repairs or entries is readings:
                 entry.entered_by = there.user  # the old depot's people stay its own business
         entries.model.objects.bulk_create(copies, ignore_conflicts=True)
-    if runs_backward(target):
+    meter = odometers(target.depot)[target.pk]
+    km = [
+        meter.lifetime(*each) for each in target.readings.order_by("date").values_list("date", "km")
+    ]
+    if km != sorted(km):
         raise Refusal(_("Its km in the two depots do not fit together. Correct them first."))

@@ -114,7 +114,7 @@ def test_the_upgrade_marks_inactive_locomotives_as_left(shop):
     unused = Locomotive.objects.obtain(shop.depot, "C")
     Locomotive.objects.update(is_active=False)
     Locomotive.objects.obtain(shop.depot, "still here")
-    migration = importlib.import_module("depots.migrations.0007_inactive_locomotives_left")
+    migration = importlib.import_module("depots.migrations.0009_inactive_locomotives_left")
     migration.mark_as_left(apps, None)
     assert dict(StateChange.objects.filter(state="left").values_list("locomotive", "date")) == {
         retired.pk: day("2025-04-01"),
