@@ -60,8 +60,8 @@ UNPLANNED = Measure(
     "unplanned",
     _("Unplanned repairs"),
     _(
-        "Days on which a locomotive had a fault outside a scheduled repair: one with no repair "
-        "level, and not on form 机统-28. Several such faults on one day are one repair."
+        "Days on which a locomotive had an unplanned repair or a failure in service. A fault with "
+        "no class counts unless it has a repair level or is on form 机统-28."
     ),
     lambda span: Cell(span.unplanned.total, span.unplanned.url),
 )
