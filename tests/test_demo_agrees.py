@@ -119,6 +119,7 @@ def test_every_export_and_printout_has_the_rows_of_its_screen(demo, client_of, p
             ), url
             for shown, cells in zip(rows_of(listing), rows, strict=False):
                 told = " ".join(text for cell in header + cells for text in spellings(cell))
+                told += " unassigned" if None in cells else ""  # the screen's word for no name
                 assert "<" not in re.sub(r" [<>]", "", told), url
                 wrong += [(url, word) for word in words_of(shown) if word not in told][:1]
         printed = [each for each in lists if total_of(each) <= MOST_PRINTED]

@@ -74,9 +74,7 @@ def _own_jobs(request: DepotRequest) -> HttpResponse:
     access = request.access
     context: dict[str, Any] = {"title": _("Today"), "is_driver": access.role == Role.DRIVER}
     if context["is_driver"]:
-        context["reports"] = raised_by(access).select_related("locomotive", "component")[
-            :MOST_REPORTS
-        ]
+        context["jobs"] = raised_by(access).select_related("locomotive", "component")[:MOST_REPORTS]
     else:
         context["jobs"] = queue(access, "in_work", team=access.team_id).orders
         context["queues"] = queues_of(access)[1 if context["jobs"] else 0 :]

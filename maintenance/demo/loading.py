@@ -31,9 +31,11 @@ DEMO_USERS = {
     "dispatcher": _("Dispatcher"),
     "foreman": _("Foreman"),
     "staff": _("Depot staff"),
+    "fitter": _("Fitter"),
+    "driver": _("Driver"),
     "admin": _("Admin"),
 }
-_ROLES = {"admin": Role.ADMIN, "dispatcher": Role.DISPATCHER}
+_ROLES = {"admin": Role.ADMIN, "dispatcher": Role.DISPATCHER, "driver": Role.DRIVER}
 
 
 def load_demo(language: str, password: str) -> Depot:
@@ -49,13 +51,14 @@ def load_demo(language: str, password: str) -> Depot:
             for name, user in users.items():
                 grant_role(Access.of_command(each), user, _ROLES.get(name, Role.STAFF))
 
-        admin, dispatcher = (Access(users[name], depot, role) for name, role in _ROLES.items())
+        admin, dispatcher = (Access(users[n], depot, _ROLES[n]) for n in ("admin", "dispatcher"))
         random = np.random.default_rng(1)
         with depot.writing():
             columns = simulate_records(create_fleet(depot, random), depot.today(), language, random)
         import_columns(dispatcher, gettext("Simulated history"), columns)
         bogie_shop = Team.objects.find(depot, "台车" if language == "zh-hans" else "Bogie shop")
         grant_role(admin, users["foreman"], Role.STAFF, bogie_shop)
+        grant_role(admin, users["fitter"], Role.STAFF, team=bogie_shop, is_inspector=False)
         upkeep_demo.load_demo(admin, bogie_shop)
         # With this many components, team needs help to keep the root.
         alphas = RepairTree(PathReport(depot, {}, Factors())).alphas_for_team_root()

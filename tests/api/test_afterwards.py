@@ -49,7 +49,8 @@ def test_a_steps_time_is_corrected(shop, api, order):
 def test_an_order_is_corrected_and_its_acceptance_and_release_taken_back(shop, api, order):
     shop.another_locomotive()
     for step in ({"action": "edit", "locomotive": "HXN5B-0002"}, {"action": "take_back"}):
-        order = api.post("/orders/1/steps", edition=order["edition"], reason="误", **step).json()
+        step |= {"edition": order["edition"], "reason": "误"}
+        order = api.post("/orders/1/steps", step=step).json()
     assert (order["state"], order["locomotive"]) == ("closed", "HXN5B-0002")
     [stay] = api.get("/stays").json()["items"]
     api.post(f"/stays/{stay['id']}/take-back-release", reason="误")

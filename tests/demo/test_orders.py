@@ -22,7 +22,7 @@ def test_the_demo_has_every_state_and_a_past(shop, admin, client_of, language):
     load_demo(depot, users | {"admin": admin, "staff": shop.worker.user}, language)
 
     assert set(WorkOrder.objects.values_list("state", flat=True)) == set(State)
-    assert Task.objects.exclude(record=None).count() == shop.records().count()
+    assert Task.objects.filter(record__in=shop.records()).count() == shop.records().count()
     assert 0.5 < figures.downtime(depot, shop.day(-90), shop.today).availability < 1
     assert figures.plan_kept(depot, shop.day(-120), shop.today).total > 20
     client = client_of(admin, language)

@@ -80,7 +80,7 @@ def test_from_km_in_to_a_reset_due_date_and_changed_paths(depot, page_of):
 
     # The foreman assigns the engine, where a fault is found.
     foreman.goto(order)
-    foreman.get_by_label("柴油机 (柴组装)").select_option(label="左侧组")
+    foreman.get_by_role("combobox", name="柴油机 (柴组装)").select_option(label="左侧组")
     press(foreman, "Assign the subgroup")
     worker.goto(order)
     worker.get_by_role("radiogroup", name="转向架").get_by_label("No fault").check()

@@ -227,7 +227,8 @@ def test_the_locomotive_page_has_its_defects_and_repeats(fleet, client_of, staff
             make_record(
                 fleet, locomotive="HXD3-0103", component=component, date=AS_OF - dt.timedelta(age)
             )
-    raise_order(access_to(fleet.pk, staff), engine.locomotive, "Cracked wheel", blocking=True)
+    found = access_to(fleet.pk, staff).entering(dt.datetime.combine(AS_OF, dt.time(), fleet.zone))
+    raise_order(found, engine.locomotive, "Cracked wheel", blocking=True)
     response = client_of(staff).get(url(fleet, "dashboard:locomotive", engine.pk), {"km": 10})
     assert [(str(r.component), r.repeats, r.faults) for r in response.context["repeats"]] == [
         ("Pump", 1, 3)

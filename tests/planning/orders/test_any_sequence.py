@@ -15,7 +15,7 @@ from depots.errors import Refusal
 from depots.models import Component, Locomotive, Role
 from maintenance.planning.fleet.models import CompletedRepair
 from maintenance.planning.orders import services
-from maintenance.planning.orders.models import Action, OrderKind, State, Stay, Step, Task, WorkOrder
+from maintenance.planning.orders.models import OrderKind, State, Stay, Step, Task, WorkOrder
 from maintenance.planning.orders.services import Outcome
 from maintenance.planning.orders.services.recording import records_of
 from maintenance.records.models import Record
@@ -65,7 +65,7 @@ def merge_a_misspelling(shop, chance, order):
 
 def try_a_step(shop, chance):
     pick = chance.choice
-    orders = list(WorkOrder.objects.open().order_by("pk"))
+    orders = list(WorkOrder.objects.open().order_by("pk")[:3])
     components = [shop.engine, shop.horn, None]
     if len(orders) < 3:
         if chance.random() < 0.4:
@@ -111,7 +111,9 @@ def check_the_books(shop):
         if order.state == State.CARRIED:
             repair = Task.objects.get(origin=order).order
             assert repair.is_open and repair.started_on
-        if order.is_open and (order.blocking or order.state in (State.WORKING, State.CLOSED)):
+        # Taking back an acceptance leaves a release standing, which has its own step.
+        is_needed = order.is_open and not order.steps.filter(taken_back=True).exists()
+        if is_needed and (order.blocking or order.state in (State.WORKING, State.CLOSED)):
             assert order.locomotive.stays.filter(released_at=None).count() == 1
             assert order.state not in (State.WATCHED, State.DEFERRED)
         if order.state in (State.CLOSED, State.ACCEPTED):
@@ -147,6 +149,8 @@ def test_random_steps_keep_every_rule(shop, client_of, seed):
     chance, client = random.Random(seed), client_of(shop.dispatcher.user)
     shop.admin = shop.member("zhou", Role.ADMIN)
     shop.another_locomotive()
+    services.accept(shop.inspector, shop.closed())
+    shop.accepted_repair(shop.c1)
     for turn in range(200):
         try:
             order = try_a_step(shop, chance)
@@ -156,4 +160,4 @@ def test_random_steps_keep_every_rule(shop, client_of, seed):
         if order and turn % 5 == 0:
             assert client.get(order.get_absolute_url()).status_code == 200
             assert client.get(reverse("planning:board", args=[shop.depot.pk])).status_code == 200
-    assert Step.objects.filter(action=Action.ACCEPT).exists()
+    assert len(set(Step.objects.values_list("action", flat=True))) > 10

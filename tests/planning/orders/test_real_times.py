@@ -172,3 +172,12 @@ def test_a_stay_has_a_bay_and_a_promise_that_the_board_shows(shop, client_of):
     assert "3道东" in board and f"{shop.day(2):%m-%d} 16:00" in board
     earlier = data | {"came_in_at": typed(shop.at(-1, 8))}
     assert "Give a reason" in client.post(stay.get_absolute_url(), earlier).text
+
+
+def test_correcting_one_of_two_steps_of_the_same_minute_leaves_the_other(shop, ticket, enter):
+    enter(ticket)
+    order = WorkOrder.objects.get()
+    for action, hour in ((Action.RAISE, 5), (Action.CLOSE, 15)):
+        step = order.steps.get(action=action)
+        services.retime(shop.dispatcher.entering(shop.at(-1, hour), step.done_by), step, "抄错")
+    assert (fresh(order).finished_at, hours_out(shop)) == (shop.at(-1, 17), 9)

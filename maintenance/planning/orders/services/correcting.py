@@ -139,6 +139,10 @@ def _move_to_locomotive(access: Access, order: WorkOrder, locomotive: Locomotive
     for stay in own:
         handed_over = {"released_by": stay.released_by} if stay.released_at else {}
         stays.cover(order, stay.came_in_at, stay.released_at, **handed_over)
+    if not own and order.finished_at:  # it was done during another order's stay
+        began = order.steps.filter(action__in=stays.withdrawing_actions(order)).first()
+        if began:
+            stays.cover(order, began.at, order.finished_at)
     if WorkOrder.objects.open().filter(stays.KEEPS_IN_SHOP, pk=order.pk).exists():
         stays.take_out_of_service(access, order)
     for record in (each for task in lines for each in recording.records_of(task)):

@@ -52,11 +52,14 @@ def _follow_step(
 ) -> None:
     near = (before - SAME_STEP, before + SAME_STEP)
     day, is_other_day = access.day(), access.day() != access.entering(before).day()
-    if near[0] <= order.state_since <= near[1]:
+    # Steps that were typed with the same minute must not take each other's effects along.
+    may_set_state = order.is_open or step.action in (Action.ACCEPT, Action.CANCEL)
+    if may_set_state and near[0] <= order.state_since <= near[1]:
         order.state_since = step.at
         order.finished_at = order.finished_at and step.at
-    for stay in Stay.objects.filter(order=order, came_in_at__range=near):
-        stays.set_times(access, stay, step.at, stay.released_at)
+    if step.action in stays.withdrawing_actions(order):
+        for stay in Stay.objects.filter(order=order, came_in_at__range=near):
+            stays.set_times(access, stay, step.at, stay.released_at)
     carried = WorkOrder.objects.filter(carried_task__order=order)
     alike = Step.objects.filter(order__in=carried, action=step.action, at__range=near)
     alike.update(at=step.at, done_by=step.done_by)

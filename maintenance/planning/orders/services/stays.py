@@ -18,6 +18,20 @@ KEEPS_IN_SHOP = (
     | Q(state__in=[State.WORKING, State.CLOSED])
     | Q(started_on__isnull=False)
 )
+_BEGINNING = (Action.ASSIGN_SUBGROUP, Action.RESUME, Action.REJECT)
+
+
+def withdrawing_actions(order: WorkOrder) -> tuple[Action, ...]:
+    """The steps with which this order takes its locomotive out of service."""
+    if order.work_class == WorkClass.RUNNING:
+        return ()
+    if order.is_scheduled:
+        return (Action.BRING_IN,)
+    if order.steps.filter(action=Action.BLOCK).exists():
+        return (Action.BLOCK, *_BEGINNING)
+    if order.blocking or order.work_class == WorkClass.FAILURE:
+        return (Action.RAISE,)
+    return _BEGINNING
 
 
 def take_out_of_service(access: Access, order: WorkOrder) -> None:
@@ -56,7 +70,7 @@ def give_up(stay: Stay) -> None:
     """Its order never took this locomotive out of service. The stay goes, unless another did."""
     during = Q(steps__at__gte=stay.came_in_at)
     during &= Q(steps__at__lte=stay.released_at) if stay.released_at else Q()
-    began = Q(steps__action__in=[Action.BRING_IN, Action.ASSIGN_SUBGROUP, Action.RESUME])
+    began = Q(steps__action__in=[Action.BRING_IN, *_BEGINNING])
     others = WorkOrder.objects.filter(locomotive=stay.locomotive_id).exclude(pk=stay.order_id)
     needing = others.filter(during & (began | Q(blocking=True))).first()
     if not (needing or stay.released_at):
