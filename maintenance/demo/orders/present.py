@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from depots.access import access_to
-from depots.models import Component, Depot, Locomotive, Subgroup, Team, User
+from depots.models import Component, Depot, Locomotive, Role, Subgroup, Team, User
 from maintenance.demo.orders.words import Words
 from maintenance.planning.fleet.status import DueItem, due_items
 from maintenance.planning.orders import services
@@ -42,7 +42,7 @@ class _Day:
         self, depot: Depot, users: Mapping[str, User], words: Words, chance: random.Random
     ) -> None:
         self.depot, self.words, self.chance = depot, words, chance
-        self.people = {key: access_to(depot.pk, user) for key, user in users.items()}
+        self.people = {key: access_to(depot.pk, user, Role.DRIVER) for key, user in users.items()}
         self.end = timezone.now()
         self.moment = max(self.end - HOUR * 9, start_of(depot, depot.today()))
         self.due = self._next_due()
