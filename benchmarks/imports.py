@@ -251,15 +251,24 @@ def executemany(size):
     return work
 
 
-def measure(folder, case, *arguments):
+def set_up(folder):
     os.environ.pop("DATABASE_URL", None)
     os.environ["ROUNDHOUSE_DATA_DIR"] = str(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "maintenance.project.settings"
     import django
-    from django.core.management import call_command
 
     django.setup()
+
+
+def migrate(folder):
+    from django.core.management import call_command
+
+    set_up(folder)
     call_command("migrate", verbosity=0)
+
+
+def measure(folder, case, *arguments):
+    set_up(folder)
     work = case(*arguments)
     started, cpu = time.perf_counter(), sum(os.times()[:4])
     rows = work()
@@ -284,8 +293,15 @@ def compare(folder, size, real_file, real_options):
         in_new_process(partial(write_log, source=source), folder / name, *how)
         return str(folder / name)
 
-    def run(title, database, *case):
-        rows, seconds, cpu, memory = in_new_process(measure, folder / database, *case)
+    def once(database, case):
+        if not (folder / database).exists():
+            in_new_process(migrate, folder / database)
+        return in_new_process(measure, folder / database, *case)
+
+    def run(title, database, *case, repeats=1):
+        """Repeats go into new databases, and the median one counts."""
+        runs = [once(f"{database}{turn or ''}", case) for turn in range(repeats)]
+        rows, seconds, cpu, memory = sorted(runs)[repeats // 2]
         cells = f"{rows:,} | {seconds:.2f} | {cpu:.2f} | {rows / seconds:,.0f} | {memory:.0f}"
         print(f"| {title} | {cells} |", flush=True)
         return np.array([seconds, cpu])
@@ -293,8 +309,8 @@ def compare(folder, size, real_file, real_options):
     print("| Case | Rows | Seconds | CPU seconds | Rows a second | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|")
     medium, large = log("medium.csv", PEER_ROWS), log("large.csv", size)
-    peer = run("django-import-export", "peer", import_export, medium)
-    ours = run("`import_records`, the same file", "medium", command, medium)
+    peer = run("django-import-export", "peer", import_export, medium, repeats=3)
+    ours = run("`import_records`, the same file", "medium", command, medium, repeats=3)
     bare = run("Bare `executemany`, four indexes", "bare", executemany, size)
     whole = run("`import_records`, CSV", "large", command, large)
     run("The same file again", "large", reimport, large)

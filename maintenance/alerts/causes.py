@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from depots.models import Depot, Locomotive
-from maintenance.alerts.models import Alert, AlertKind
+from maintenance.alerts.models import WHOLE_FLEET, Alert, AlertKind
 from maintenance.alerts.repeats import repeats
 from maintenance.forecasts.rising import rising_paths
 from maintenance.planning.due.pressing import pressing_limits
@@ -19,8 +19,6 @@ from maintenance.planning.plan import capacity
 from maintenance.records.counts import names_of
 from maintenance.records.snapshot import snapshot_of
 
-# Many stale meters have one cause, that nobody entered the readings, so they share one alert.
-WHOLE_FLEET = "fleet"
 FLEET_STALE_FROM, FLEET_STALE_UNTIL = 6, 3
 CAPACITY_CLEARS_AT = 0.9
 

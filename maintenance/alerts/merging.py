@@ -8,9 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from depots.merging import Merge
-from maintenance.alerts.causes import WHOLE_FLEET
-from maintenance.alerts.models import Alert, AlertKind
-from maintenance.alerts.services import SAME_TROUBLE
+from maintenance.alerts.models import SAME_TROUBLE, WHOLE_FLEET, Alert, AlertKind
 from maintenance.records.selection import DIMENSIONS
 
 # What the ids in a cause stand for. A rising path names its own.

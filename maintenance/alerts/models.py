@@ -1,8 +1,15 @@
+import datetime as dt
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from depots.models import Depot, Locomotive, Team, User
+
+# Many stale meters have one cause, that nobody entered the readings, so they share one alert.
+WHOLE_FLEET = "fleet"
+# A cause that is back this soon is the same trouble: its alert reopens, acknowledged as it was.
+SAME_TROUBLE = dt.timedelta(days=7)
 
 
 class AlertKind(models.IntegerChoices):

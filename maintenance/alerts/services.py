@@ -11,11 +11,9 @@ from django.utils.translation import gettext_noop
 from depots.access import Access
 from depots.models import Depot, Role
 from maintenance.alerts.causes import find_causes
-from maintenance.alerts.models import Alert, AlertCheck
+from maintenance.alerts.models import SAME_TROUBLE, Alert, AlertCheck
 from maintenance.alerts.wording import word
 
-# A cause that is back this soon is the same trouble: its alert reopens, acknowledged as it was.
-SAME_TROUBLE = dt.timedelta(days=7)
 # A check is repeated this often even if nothing changed, which shows that a server is watching.
 CHECK_LASTS = dt.timedelta(minutes=5)
 # Past this, no watcher can be running, and the page asks for a check itself.
