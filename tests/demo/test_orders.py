@@ -1,7 +1,7 @@
 import pytest
 
 from depots.access import Access
-from depots.models import Locomotive
+from depots.models import Locomotive, Role
 from maintenance.demo.orders import load_demo
 from maintenance.planning.fleet.logbook import record_reading, record_repair
 from maintenance.planning.orders import figures
@@ -19,6 +19,7 @@ def test_the_demo_has_every_state_and_a_past(shop, admin, client_of, language):
         crew = {"team": "柴组装", "subgroup": "底部组", "component": "柴油机"}
         make_records(depot, 2, locomotive=locomotive.name, date=shop.day(-1 - number), **crew)
     users = {key: getattr(shop, key).user for key in ("dispatcher", "foreman")}
+    users["driver"] = shop.member("qian", Role.DRIVER).user
     load_demo(depot, users | {"admin": admin, "staff": shop.worker.user}, language)
 
     assert set(WorkOrder.objects.values_list("state", flat=True)) == set(State)

@@ -114,7 +114,7 @@ class _Day:
         self._assigned()
         # Something for the demo's foreman to do.
         self._assigned(component=self._component_of(self.people["foreman"].foreman_of_id))
-        self._raised()
+        self._take(services.raise_order, "driver", next(self.free), words.symptoms[0])
         self._raised(blocking=True)
 
     def _component_of(self, team: int | None) -> Component | None:

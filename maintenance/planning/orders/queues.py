@@ -4,8 +4,10 @@ import datetime as dt
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
 
 from depots.access import Access
+from depots.models import Role
 from maintenance.planning.orders import figures, flow
 from maintenance.planning.orders.models import (
     Action,
@@ -76,3 +78,9 @@ def condition(view: str, access: Access, team: int | None) -> Q:
 def raised_by(access: Access) -> OrderQuerySet:
     raised = Step.objects.filter(action=Action.RAISE, user=access.person).values("order")
     return WorkOrder.objects.filter(depot=access.depot, pk__in=raised).order_by("-number")
+
+
+def page_of(access: Access, order: WorkOrder) -> str:
+    """A driver sees only the report that they made."""
+    name = "planning:order" if access.allows(Role.STAFF) else "planning:order_report"
+    return reverse(name, args=[order.depot_id, order.pk])

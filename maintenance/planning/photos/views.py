@@ -11,6 +11,7 @@ from depots.access import DepotRequest, depot_view
 from depots.errors import Refusal
 from depots.models import Depot, Role
 from maintenance.planning.orders.models import WorkOrder
+from maintenance.planning.orders.queues import page_of
 from maintenance.planning.photos import albums, services
 from maintenance.planning.photos.models import Photo
 
@@ -41,8 +42,10 @@ def add_photos(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
         raise BadRequest from None
     except Refusal as refusal:
         messages.error(request, _("No photo was added. %s") % refusal)
-        return redirect(order)  # to the top of the page, where the message is
-    return _to_photos(order)
+        return redirect(
+            page_of(request.access, order)
+        )  # to the top of the page, where the message is
+    return redirect(f"{page_of(request.access, order)}#photos")
 
 
 @depot_view(Role.DRIVER)
@@ -50,8 +53,4 @@ def add_photos(request: DepotRequest, depot: Depot, pk: int) -> HttpResponse:
 def remove_photo(request: DepotRequest, depot: Depot, pk: int, photo_id: int) -> HttpResponse:
     order = get_object_or_404(WorkOrder, depot=depot, pk=pk)
     services.remove_photo(request.access, get_object_or_404(albums.photos_of(order), pk=photo_id))
-    return _to_photos(order)
-
-
-def _to_photos(order: WorkOrder) -> HttpResponse:
-    return redirect(f"{order.get_absolute_url()}#photos")
+    return redirect(f"{page_of(request.access, order)}#photos")

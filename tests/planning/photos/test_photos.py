@@ -104,6 +104,8 @@ def test_a_driver_has_only_the_photos_of_their_own_reports(shop, client_of):
     client = client_of(driver.user)
     assert client.get(mine.get_absolute_url()).status_code == 200
     assert client.get(theirs.get_absolute_url()).status_code == 403
+    page = client.post(f"{own.get_absolute_url()}photos/", {"photos": picture(2)}, follow=True)
+    assert (page.status_code, page.text.count("?small")) == (200, 2)
 
 
 def test_its_author_removes_a_photo_until_acceptance_and_a_dispatcher_always(shop):

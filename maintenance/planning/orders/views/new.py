@@ -16,7 +16,7 @@ from maintenance.planning.orders.forms.new import TIMING, RaiseForm, ScheduleFor
 from maintenance.planning.orders.forms.paper import PaperTicketForm
 from maintenance.planning.orders.models import OrderKind, State, WorkOrder
 from maintenance.planning.orders.people import people_of
-from maintenance.planning.orders.queues import raised_by
+from maintenance.planning.orders.queues import page_of, raised_by
 
 
 @depot_view(Role.DRIVER)
@@ -42,9 +42,7 @@ def new_order(request: DepotRequest, depot: Depot) -> HttpResponse:
             if "another" in request.POST:
                 kept = {"locomotive": order.locomotive.name, "kind": order.kind}
                 return redirect(f"{request.path}?{urlencode(kept)}")
-            if not access.allows(Role.STAFF):
-                return redirect("planning:order_report", depot.pk, order.pk)
-            return redirect(order)
+            return redirect(page_of(access, order))
     context = {
         "title": _("Raise a defect or an inspection"),
         "form": form,
