@@ -6,6 +6,7 @@ the other server, so its counts must catch up, and then opened again.
 
 import argparse
 import datetime as dt
+import re
 import statistics
 import sys
 import time
@@ -28,6 +29,7 @@ TUNING = {
     "random_page_cost": "1.1",
     "jit": "off",
 }
+SETTLING_SECONDS = 10
 
 
 def pages_of(user):
@@ -64,8 +66,12 @@ def time_pages(site, depot_id, repeats, only):
     urls = [server.url for server in (site.serve(), site.serve())]
     user = User(urls[0], depot_id, 0)
     times, saves = {}, []
+    for user.url in urls:  # a server that has just started is busy reading the history
+        for name in ("Forecast", "Watch list", "Reliability"):
+            timed(user.get, user.menu()[name])
+    time.sleep(SETTLING_SECONDS)
     for name, path in pages_of(user).items():
-        if only.lower() not in name.lower():
+        if not re.search(only, name, re.IGNORECASE):
             continue
         runs = []
         # Each server's first view loads code and reads the history, so it is left out.
@@ -96,8 +102,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs=2, default=[1_000_000, 10_000_000])
     parser.add_argument("--keep", metavar="FOLDER", help="keep the databases here, and reuse them")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", default="", metavar="WORD", help="pages with this in their name")
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--only", default="", metavar="PATTERN", help="pages whose name matches")
     options = parser.parse_args()
     with nullcontext(options.keep) if options.keep else TemporaryDirectory() as name:
         folder = Path(name).resolve()
