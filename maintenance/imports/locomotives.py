@@ -15,7 +15,7 @@ from depots.models import Depot, Locomotive, LocomotiveModel
 from depots.names import NAME_LENGTH, name_key
 from depots.roster import Identity, Roster
 from maintenance.tabular import Parsed
-from maintenance.tabular.table import BadCell, parse_distinct
+from maintenance.tabular.table import BadCell, parse_distinct, renumber
 
 from .journal import Journal
 from .kinds import Field
@@ -61,7 +61,7 @@ class Fleet:
         models = source.names("model", required=False) if source.has("model") else None
         width = len(models.names) + 1 if models else 1
         both = (numbers.values + 1).astype(np.int64) * width + (models.values + 1 if models else 0)
-        distinct, self._pair_codes = np.unique(both, return_inverse=True)
+        distinct, self._pair_codes = renumber(both)
         names, model_names = ["", *numbers.names], ["", *(models.names if models else ())]
         self._pairs = [
             (names[code // width], model_names[code % width]) for code in distinct.tolist()
@@ -123,7 +123,7 @@ class Fleet:
         return self.identities[self.codes[row]].name
 
     def used(self, rows: Any) -> list[int]:
-        return np.unique(self.codes[rows]).tolist()
+        return renumber(self.codes[rows])[0].tolist()
 
     def obtain(
         self, code: int, journal: Journal, **values: Any

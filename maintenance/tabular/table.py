@@ -206,6 +206,18 @@ def quoted(text: str) -> str:
     return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
 
 
+def renumber(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """`np.unique` with its inverse, sparing the sort where whole numbers or days lie close."""
+    if len(values) and values.dtype.kind in "biM":
+        whole = values.astype(np.int64)
+        if int(whole.max()) - (least := int(whole.min())) <= len(values):
+            whole -= least
+            is_present = np.bincount(whole) > 0
+            distinct = (np.flatnonzero(is_present) + least).astype(values.dtype)
+            return distinct, (np.cumsum(is_present) - 1)[whole]
+    return np.unique(values, return_inverse=True)
+
+
 def factorize(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct items in order of first appearance, and each item's index into them."""
     index: dict[Any, int] = defaultdict(count().__next__)

@@ -11,6 +11,7 @@ from depots.models import Depot, Subgroup
 from maintenance.imports import bulk
 from maintenance.imports.names import last_id
 from maintenance.records.models import TEXT_FIELDS
+from maintenance.tabular.table import renumber
 
 from .fields import NAME_FIELDS, name_model
 from .rows import Cells, Rows
@@ -38,7 +39,7 @@ def crews(rows: Rows) -> Cells:
     """The distinct pairs of a team's code and a subgroup's code. Code 0 is no name."""
     subgroups = rows["subgroup"]
     teams = rows["team"].codes.astype(np.int64) if "team" in rows else 0
-    pairs, codes = np.unique(teams * len(subgroups.values) + subgroups.codes, return_inverse=True)
+    pairs, codes = renumber(teams * len(subgroups.values) + subgroups.codes)
     return Cells([divmod(pair, len(subgroups.values)) for pair in pairs.tolist()], codes)
 
 

@@ -13,7 +13,7 @@ from maintenance.imports.locomotives import Fleet
 from maintenance.imports.source import Source
 from maintenance.records.models import CLASSES_AS_LEVELS, MAX_COST, MAX_HOURS
 from maintenance.tabular import Parsed, Question
-from maintenance.tabular.table import factorize
+from maintenance.tabular.table import factorize, renumber
 
 from .fault_words import parse_faults
 from .fields import CLASS_WORDS, FIELDS, FORM_WORDS, model_field, name_model
@@ -108,6 +108,6 @@ def cells_of(parsed: Parsed) -> Cells:
         return Cells(["", *parsed.names], parsed.values + 1, ["", *parsed.keys])
     if parsed.values.dtype == object:
         return Cells(*factorize(parsed.values))
-    values, codes = np.unique(parsed.values, return_inverse=True)
+    values, codes = renumber(parsed.values)
     # NaN, an empty number, is the one value that differs from itself.
     return Cells([v if v == v else None for v in values.tolist()], codes.astype(np.int32))
