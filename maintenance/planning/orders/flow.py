@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from depots.access import Access
 from depots.errors import Refusal
-from depots.models import Role, User
+from depots.models import Locomotive, Role, User
 from maintenance.planning.orders.models import (
     FINISHED_STATES,
     OPEN_STATES,
@@ -140,6 +140,12 @@ def repair_in_shop(locomotive_id: int) -> WorkOrder | None:
     return repairs.exclude(started_on=None).first()
 
 
+def require_no_repair_in_shop(locomotive: Locomotive) -> None:
+    if other := repair_in_shop(locomotive.pk):
+        message = _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
+        raise Refusal(message % {"locomotive": locomotive, "order": other})
+
+
 def worked_on_by(user: User) -> Q:
     """Orders that they closed any of, also before a rework or before a defect was deferred."""
     return _closed_by(Q(user=user, done_by="") | _named(str(user)) | _named(user.username))
@@ -159,9 +165,10 @@ def did_the_work(user: User, order: WorkOrder) -> bool:
     return WorkOrder.objects.filter(worked_on_by(user), pk=order.pk).exists()
 
 
-def named_did_the_work(name: str, order: WorkOrder) -> bool:
+def require_named_did_no_work(name: str, order: WorkOrder) -> None:
     themselves = Q(done_by="") & (Q(user__name__iexact=name) | Q(user__username__iexact=name))
-    return WorkOrder.objects.filter(_closed_by(_named(name) | themselves), pk=order.pk).exists()
+    if WorkOrder.objects.filter(_closed_by(_named(name) | themselves), pk=order.pk).exists():
+        raise Refusal(_("%s closed work on this order, so someone else must check it.") % name)
 
 
 def state_of_work(order: WorkOrder) -> State:

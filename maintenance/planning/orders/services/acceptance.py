@@ -112,7 +112,5 @@ def _supersede_planned(access: Access, repair: WorkOrder) -> None:
 def _require_second_person(access: Access, order: WorkOrder) -> None:
     if flow.did_the_work(access.person, order):
         raise Refusal(_("You closed work on this order, so someone else must check it."))
-    if access.done_by and flow.named_did_the_work(access.done_by, order):
-        raise Refusal(
-            _("%s closed work on this order, so someone else must check it.") % access.done_by
-        )
+    if access.done_by:
+        flow.require_named_did_no_work(access.done_by, order)

@@ -129,9 +129,8 @@ def _move_to_locomotive(access: Access, order: WorkOrder, locomotive: Locomotive
             "%(defect)s is on %(repair)s, and both are about this locomotive. Part them first."
         )
         raise Refusal(message % {"defect": carried.origin, "repair": carried.order})
-    if order.is_open and order.started_on and (other := flow.repair_in_shop(locomotive.pk)):
-        message = _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
-        raise Refusal(message % {"locomotive": locomotive, "order": other})
+    if order.is_open and order.started_on:
+        flow.require_no_repair_in_shop(locomotive)
     own = list(Stay.objects.filter(order=order))
     for stay in own:
         stays.give_up(stay)
@@ -159,13 +158,8 @@ def take_back(access: Access, order: WorkOrder, reason: str) -> WorkOrder:
             repair = order.carried_task.order
             raise Refusal(_("This defect was accepted with %s. Take that back.") % repair)
         was_cancelled = order.state == State.CANCELLED
-        if (
-            was_cancelled
-            and order.started_on
-            and (other := flow.repair_in_shop(order.locomotive_id))
-        ):
-            message = _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
-            raise Refusal(message % {"locomotive": order.locomotive, "order": other})
+        if was_cancelled and order.started_on:
+            flow.require_no_repair_in_shop(order.locomotive)
         withdraw_reset(access, order)
         _restore_superseded(access, order)
         for task in change.tasks:

@@ -75,11 +75,7 @@ def bring_in(access: Access, order: WorkOrder) -> WorkOrder:
     with access.writing(Role.STAFF):
         with changing(access, order, Action.BRING_IN) as change:
             order = change.order
-            if other := flow.repair_in_shop(order.locomotive_id):
-                raise Refusal(
-                    _("%(locomotive)s is already in for %(order)s. Finish or cancel that first.")
-                    % {"locomotive": order.locomotive, "order": other}
-                )
+            flow.require_no_repair_in_shop(order.locomotive)
             defects = order.defects_to_join()
             order.started_on = access.day()
             if not order.steps.filter(action=Action.DROP_TASK).exists():

@@ -6,7 +6,6 @@ from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
 from depots.access import Access
-from depots.errors import Refusal
 from depots.models import Role
 from maintenance.planning.orders import flow
 from maintenance.planning.orders.models import Action, OrderKind, Stay, Step, WorkOrder
@@ -36,10 +35,8 @@ def retime(access: Access, step: Step, reason: str) -> WorkOrder:
         was = f"{step.get_action_display()}: {timing.shown(access, step.at)} {step.doer}"
         before, step.at, step.done_by = step.at, access.moment(), access.done_by
         timing.require_in_sequence(access, order, step)
-        if step.action == Action.ACCEPT and flow.named_did_the_work(step.doer, order):
-            raise Refusal(
-                _("%s closed work on this order, so someone else must check it.") % step.doer
-            )
+        if step.action == Action.ACCEPT:
+            flow.require_named_did_no_work(step.doer, order)
         step.save()
         _follow_step(access, order, step, before, reason)
         note = f"{was} → {timing.shown(access, step.at)} {step.doer}\n{reason}"
